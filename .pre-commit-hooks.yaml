@@ -1,18 +1,18 @@
-# Hooks for https://pre-commit.com. They run the ptxlint in PATH, which uses every core by itself.
+# Hooks for https://pre-commit.com, which builds ptxlint with pip. The program uses every core by itself.
+# Any file may be compiled as CUDA, or be included by one that is; the program tells which are.
 - id: ptxlint
   name: ptxlint
-  description: Check each changed CUDA or PTX file by itself.
-  entry: ptxlint
-  language: system
-  files: \.(cu|cuh|ptx)$
+  description: Check the CUDA and PTX files that a change touches.
+  entry: ptxlint --changed
+  language: python
+  types: [text]
   require_serial: true
 
-# A build may compile any C++ file as CUDA, or include it from one.
 - id: ptxlint-build
   name: ptxlint
-  description: Check what a change touches, with the flags in compile_commands.json.
-  entry: ptxlint
+  description: The same, but only with the flags in build/compile_commands.json.
+  entry: ptxlint --changed
   args: [-p, build]
-  language: system
-  files: \.(cu|cuh|ptx|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tpp)$
+  language: python
+  types: [text]
   require_serial: true

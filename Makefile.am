@@ -4,24 +4,28 @@ AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = libptxlint.a $(JANSSON_LIBS) $(XXHASH_LIBS) -lm
 AM_LDFLAGS = -Wl,--as-needed
 
-analysis/block/%.o: CFLAGS += $(LANE_CFLAGS)
+analysis/engine/%.o: CFLAGS += $(LANE_CFLAGS)
 
 noinst_LIBRARIES = libptxlint.a
 libptxlint_a_SOURCES =
 nodist_libptxlint_a_SOURCES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md bench docs examples scripts
+EXTRA_DIST = CHANGELOG.md README.md bench docs examples scripts
 
 include support/local.mk
 include grammar/local.mk
 include analysis/local.mk
+include host/local.mk
 include reports/local.mk
 include reports/html/local.mk
+include driver/local.mk
+include driver/inputs/local.mk
+include fix/local.mk
+include lsp/local.mk
 include cli/local.mk
-include cli/inputs/local.mk
-include cli/lsp/local.mk
 include contrib/local.mk
+include python/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 

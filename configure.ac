@@ -24,7 +24,7 @@ PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 # libsupc++ is a static archive, so a run does not pay for loading libstdc++.
-AC_CHECK_LIB([supc++], [__cxa_demangle], [], [AC_MSG_ERROR([libsupc++ is required; it comes with g++])])
+AC_CHECK_LIB([supc++], [__gcclibcxx_demangle_callback], [], [AC_MSG_ERROR([libsupc++ is required; it comes with g++])])
 
 # Only the tests need these.
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
@@ -46,7 +46,7 @@ AS_IF([test "$enable_sanitizers" != no],
 AC_SUBST([SANITIZER_FLAGS])
 
 # GCC 12 vectorises the block engine's loops over lanes only at -O3. A build for debugging is left as it is.
-AC_ARG_VAR([LANE_CFLAGS], [flags that follow CFLAGS for analysis/block @<:@-O3 if CFLAGS has -O2@:>@])
+AC_ARG_VAR([LANE_CFLAGS], [flags that follow CFLAGS for analysis/engine @<:@-O3 if CFLAGS has -O2@:>@])
 AS_CASE([" $CFLAGS "], [*" -O2 "*], [: "${LANE_CFLAGS=-O3}"])
 
 AC_CONFIG_FILES([Makefile])

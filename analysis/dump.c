@@ -1,6 +1,6 @@
 #include "analysis/dump.h"
 
-#include "analysis/facts.h"
+#include "analysis/facts/facts.h"
 
 #include <inttypes.h>
 

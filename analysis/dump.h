@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum dump_kind { DUMP_CFG, DUMP_SSA, DUMP_UNIFORMITY, DUMP_INTERVALS };
+enum dump_kind { DUMP_CFG, DUMP_SSA, DUMP_UNIFORMITY, DUMP_INTERVALS, DUMP_LAUNCHES, DUMP_OBLIGATIONS, DUMP_RUNS };
 
 /* `lines` is of the text that the module was parsed from. */
 void dump_function(FILE *out, struct arena *arena, const struct module *module, const struct function *function,

@@ -1,103 +1,120 @@
-#include "analysis/check.h"
+#include "analysis/lint.h"
+
+#include "analysis/launches.h"
+#include "analysis/rules/advice.h"
 
 #include <string.h>
-
-enum { PLACES_PER_REASON = 4 };
-
-struct diagnostic *lint_report(struct lint *lint, const struct site *site, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    struct diagnostic diagnostic = {.rule = lint->rule,
-                                    .level = lint->rule->level == LEVEL_OFF ? LEVEL_WARNING : lint->rule->level,
-                                    .site = site,
-                                    .message = arena_vprintf(lint->arena, format, arguments)};
-    va_end(arguments);
-    vec_push(lint->arena, &lint->verdict->diagnostics, diagnostic);
-    return vec_last(&lint->verdict->diagnostics);
-}
-
-void lint_relate(struct lint *lint, struct diagnostic *diagnostic, const struct site *site, enum role role,
-                 const char *format, ...)
-{
-    if (!site)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    struct related related = {site, role, arena_vprintf(lint->arena, format, arguments)};
-    va_end(arguments);
-    vec_push(lint->arena, &diagnostic->related, related);
-}
-
-void lint_skip(struct lint *lint, const struct site *site, const char *reason)
-{
-    uint32_t places = 0;
-    vec_each (unchecked, &lint->verdict->unchecked) {
-        if (strcmp(unchecked->reason, reason) != 0)
-            continue;
-        if (++places == PLACES_PER_REASON || !site || !unchecked->site || unchecked->site->insn == site->insn)
-            return;
-    }
-    vec_push(lint->arena, &lint->verdict->unchecked, (struct unchecked){reason, site});
-}
-
-static void note_unknown_effects(struct lint *lint)
-{
-    vec_each (op, &lint->kernel->ops)
-        if (op->effect == EFFECT_UNKNOWN && !lint->kernel->blocks[op->block].doomed)
-            lint_skip(lint, op->site,
-                      op_opcode(op) == OP_CALL ? "a call that cannot be followed" : "an unknown instruction");
-}
-
-static bool is_explained(const struct verdict *verdict, const struct diagnostic *race)
-{
-    vec_each (other, &verdict->diagnostics)
-        if (other->rule->group == RULES_ATOMICS && other->site->insn == race->site->insn)
-            return true;
-    return false;
-}
-
-/* Where a rule about atomics has spoken, the race at the same instruction is its consequence. */
-static void drop_explained_races(struct verdict *verdict)
-{
-    const struct verdict all = *verdict;
-    verdict->diagnostics.count = 0;
-    for (uint32_t i = 0; i < all.diagnostics.count; i++) {
-        const struct diagnostic *diagnostic = &all.diagnostics.items[i];
-        if (diagnostic->rule->group != RULES_RACES || !is_explained(&all, diagnostic))
-            verdict->diagnostics.items[verdict->diagnostics.count++] = *diagnostic;
-    }
-}
 
 bool lint_applies_to(const struct function *function)
 {
     return function->has_body && !function->is_broken && (function->is_entry || !function->is_called);
 }
 
-struct verdict lint_function(struct arena *arena, const struct module *module, const struct function *function,
-                             const struct lint_options *options)
+const char *verdict_name(enum verdict verdict)
 {
-    struct verdict verdict = {.block_from = BLOCK_INFERRED};
-    struct lint lint = {.arena = arena,
-                        .kernel = kernel_build(arena, module, function, NULL),
-                        .options = options,
-                        .arch = options->arch ? options->arch : module->arch,
-                        .verdict = &verdict};
-    if (lint.kernel->refusal) {
-        lint_skip(&lint, NULL, lint.kernel->refusal);
-        return verdict;
-    }
-    struct facts facts = find_facts(lint.kernel);
-    lint.facts = &facts;
-    note_unknown_effects(&lint);
+    static const char *const names[] = {"faulty", "unknown", "conditional", "clean"};
+    return names[verdict];
+}
 
+static void list_unchecked(struct arena *arena, struct lint_result *result, const struct obligation *open)
+{
+    enum { PLACES_PER_REASON = 4 };
+    uint32_t places = 0;
+    vec_each (unchecked, &result->unchecked) {
+        if (strcmp(unchecked->reason, open->reason) != 0)
+            continue;
+        if (++places == PLACES_PER_REASON || !open->site || !unchecked->site ||
+            unchecked->site->insn == open->site->insn)
+            return;
+    }
+    vec_push(arena, &result->unchecked, (struct unchecked){open->reason, open->site});
+}
+
+static struct lint_result read_ledger(const struct ledger *ledger)
+{
+    struct lint_result result = {
+        .block_from = BLOCK_INFERRED, .obligations = ledger->obligations.count, .ledger = ledger};
+    vec_each (obligation, &ledger->obligations) {
+        result.open_obligations += obligation->state == STATE_OPEN;
+        if (obligation->state == STATE_OPEN)
+            list_unchecked(ledger->arena, &result, obligation);
+        if (obligation->state == STATE_CONDITIONAL)
+            vec_push(ledger->arena, &result.provisos,
+                     (struct proviso){obligation->assumption, obligation->reason, obligation->site});
+    }
+    result.verdict = result.unchecked.count  ? VERDICT_UNKNOWN
+                     : result.provisos.count ? VERDICT_CONDITIONAL
+                                             : VERDICT_CLEAN;
+    return result;
+}
+
+static bool covers(const struct diagnostic *cause, const struct site *site)
+{
+    return cause->site->insn == site->insn || (cause->section_end && cause->site < site && site < cause->section_end);
+}
+
+/* Where a rule about atomics has spoken, a race of the same instruction is its consequence. */
+static bool is_explained(const diagnostic_list *all, const struct diagnostic *race)
+{
+    const struct site *other = race->related.count ? race->related.items[0].site : race->site;
+    vec_each (cause, all)
+        if (race->rule->group == RULES_RACES && cause->rule->group == RULES_ATOMICS &&
+            (covers(cause, race->site) || covers(cause, other)))
+            return true;
+    return false;
+}
+
+static void take_diagnostics(const struct lint *lint, struct lint_result *result)
+{
+    vec_each (diagnostic, &lint->diagnostics) {
+        if (diagnostic->rule->level != LEVEL_OFF && diagnostic->level >= LEVEL_WARNING)
+            result->verdict = VERDICT_FAULTY;
+        if (lint->options->rules & rule_bit(diagnostic->rule) && !is_explained(&lint->diagnostics, diagnostic))
+            vec_push(lint->arena, &result->diagnostics, *diagnostic);
+    }
+}
+
+/* The rules that are on by default always run, as the verdict follows from them. */
+static struct lint_result lint_launch(const struct facts *facts, const struct lint_options *options)
+{
+    const struct kernel *kernel = facts->kernel;
+    struct lint lint = {kernel->arena,
+                        kernel,
+                        facts,
+                        options,
+                        options->arch ? options->arch : kernel->module->arch,
+                        open_ledger(kernel, facts, &options->launch)};
+    uint32_t wants = 0;
     for (uint32_t i = 0; i < rule_count; i++)
-        lint.wants |= options->rules >> i & 1 ? rules[i]->wants : 0;
+        wants |= options->rules >> i & 1 ? rules[i]->wants : 0;
+    lint.evidence = gather_evidence(facts, &options->launch, lint.arch, lint.ledger, wants & WANTS_HARMLESS_RACES,
+                                    &options->proofs);
+    if (wants & WANTS_TRAFFIC)
+        lint.measurement = measure_accesses(lint.evidence);
     for (uint32_t i = 0; i < rule_count; i++) {
         lint.rule = rules[i];
-        if (lint.rule->check && options->rules >> i & 1)
+        if (lint.rule->check && (lint.rule->level != LEVEL_OFF || options->rules >> i & 1))
             lint.rule->check(&lint);
     }
-    drop_explained_races(&verdict);
-    return verdict;
+    try_advice(&lint);
+
+    struct lint_result result = read_ledger(lint.ledger);
+    take_diagnostics(&lint, &result);
+    result.proved = lint.evidence->proof.proved & ~refuted_properties(&lint);
+    result.evidence = lint.evidence;
+    result.block = lint.evidence->first_trial.shape.cta;
+    result.block_from = lint.evidence->block_from;
+    result.runs = lint.evidence->runs.count;
+    result.steps = lint.evidence->steps;
+    return result;
+}
+
+struct lint_result lint_function(struct arena *arena, const struct module *module, const struct function *function,
+                                 const struct lint_options *options)
+{
+    const struct kernel *kernel = kernel_build(arena, module, function, NULL);
+    if (kernel->refusal)
+        return read_ledger(open_ledger(kernel, NULL, &options->launch));
+    struct facts facts = find_facts(kernel);
+    return lint_launches(arena_copy(arena, &facts, 1, sizeof facts), options, lint_launch);
 }

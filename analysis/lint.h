@@ -2,37 +2,53 @@
 #ifndef PTXLINT_ANALYSIS_LINT_H
 #define PTXLINT_ANALYSIS_LINT_H
 
-#include "analysis/diagnostic.h"
-#include "analysis/launch.h"
-#include "analysis/rule.h"
+#include "analysis/ledger/assumptions.h"
+#include "analysis/rules/rule.h"
 
-struct lint_options {
-    uint16_t arch; /* 90 for sm_90; 0 for the module's own */
-    struct launch launch;
-    rule_set rules;
+/* The first that applies. It depends on the kernel and its launch alone, and not on which rules are on. */
+enum verdict {
+    VERDICT_FAULTY,      /* a rule that is on by default has an error or a warning */
+    VERDICT_UNKNOWN,     /* an obligation is open */
+    VERDICT_CONDITIONAL, /* a fault was seen that a named assumption excuses */
+    VERDICT_CLEAN,
+    VERDICT_COUNT
 };
 
-/* A part of a kernel about which nothing can be said. */
+/* An open obligation. Only the first few are kept for each reason. */
 struct unchecked {
     const char *reason;
     const struct site *site; /* NULL for the kernel as a whole */
 };
 
-struct verdict {
-    VEC(struct diagnostic) diagnostics; /* the same for the same input; no `syntax` or `analysis-limit` among them */
-    VEC(struct unchecked) unchecked;    /* empty if the kernel was checked in full */
+/* A conditional obligation. */
+struct proviso {
+    enum assumption assumption;
+    const char *fault; /* "a race in shared memory" */
+    const struct site *site;
+};
+
+struct lint_result {
+    enum verdict verdict;
+    property_set proved;             /* for `block`, and what else was given of the launch */
+    diagnostic_list diagnostics;     /* the same for the same input; no `syntax` or `analysis-limit` among them */
+    VEC(struct unchecked) unchecked; /* empty if the kernel was checked in full */
+    VEC(struct proviso) provisos;
     struct dim3 block;
     enum block_source block_from;
-    uint32_t suspects, suspects_reached; /* instructions that dataflow could not clear, and those that a run came to */
+    uint32_t obligations, open_obligations;
     uint32_t runs;
     uint64_t steps;
+    const struct ledger *ledger;     /* these two are for `dump.h` */
+    const struct evidence *evidence; /* NULL if the kernel is past a limit */
 };
 
 /* Whether a function is checked by itself: an entry, or a `.func` that nothing calls. */
 bool lint_applies_to(const struct function *function);
 
-/* The verdict and all working memory are in `arena`. It points into the module. Threads may share a module. */
-struct verdict lint_function(struct arena *arena, const struct module *module, const struct function *function,
-                             const struct lint_options *options);
+/* The result and all working memory are in `arena`. It points into the module. Threads may share a module. */
+struct lint_result lint_function(struct arena *arena, const struct module *module, const struct function *function,
+                                 const struct lint_options *options);
+
+const char *verdict_name(enum verdict verdict);
 
 #endif

@@ -2,7 +2,8 @@
 """Breaks the asynchronous pipelines of correct kernels, one instruction at a time, and counts what is reported.
 
 From each folder, up to --most places of each kind are drawn by a seeded sample. A breakage is reported if the kernel,
-checked with no launch given, has an error or a warning that it did not have before. Some breakages are harmless.
+checked with no launch given, has an error or a warning that it did not have before. Some breakages do no harm: those
+that --harmless lists are counted apart. Exits 1 if a figure falls short of its goal.
 """
 
 from __future__ import annotations
@@ -15,11 +16,14 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from program import report
+from program import Json, report
 
-ENTRY = re.compile(r"\.(entry|func)\b\s*([\w$]*)")
+GOAL = 0.9
+ENTRY = re.compile(r"\.entry\s")
+PIPELINED = re.compile(r"\b(?:mbarrier|wgmma|tcgen05|cp\.async)\.")
 Edit = Callable[[re.Match[str]], str]
 
 
@@ -46,72 +50,138 @@ def loosen(found: re.Match[str]) -> str:
     return f"{found.string[found.start():found.start(1)]}{int(found[1]) + 1};"
 
 
-def add_to_last_operand(amount: int) -> Edit:
+def change_operand(operation: str, amount: int) -> Edit:
     def edit(found: re.Match[str]) -> str:
-        head = found.string[found.start() : found.start(1)]
-        return f"{{ .reg .b32 changed; add.s32 changed, {found[1]}, {amount}; {head}changed; }}"
+        head, tail = found.string[found.start():found.start(1)], found.string[found.end(1):found.end()]
+        return f"{{ .reg .b32 changed; {operation} changed, {found[1]}, {amount}; {head}changed{tail} }}"
 
     return edit
 
 
-LAST_OPERAND = r"[^;]*,\s*([%\w]+)"
+AFTER_ADDRESS = r"[^;]*\],\s*([%\w]+)[^;]*"
 KINDS = [
     kind("delete cp.async wait", r"cp\.async\.wait_(?:all|group\s+\d+)", delete),
     kind("loosen cp.async wait", r"cp\.async\.wait_group\s+(\d+)", loosen),
     kind("delete bulk wait", r"cp\.async\.bulk\.wait_group[^;]*", delete),
     kind("delete mbarrier wait", r"mbarrier\.(?:try|test)_wait\S*\s+([%\w]+)[^;]*", succeed_at_once),
+    kind("flip parity", rf"mbarrier\.(?:try|test)_wait\.parity{AFTER_ADDRESS}", change_operand("xor.b32", 1)),
+    kind("delete arrival", r"mbarrier\.arrive\S*\s+_[^;]*", delete),
     kind("delete wgmma wait", r"wgmma\.wait_group[^;]*", delete),
     kind("loosen wgmma wait", r"wgmma\.wait_group\S*\s+(\d+)", loosen),
     kind("delete tcgen05 wait", r"tcgen05\.wait::[^;]*", delete),
-    kind("raise arrival count", rf"mbarrier\.init{LAST_OPERAND}", add_to_last_operand(1)),
-    kind("raise expected bytes", rf"mbarrier\.(?:arrive\.)?expect_tx{LAST_OPERAND}", add_to_last_operand(16)),
+    kind("delete tcgen05 commit", r"tcgen05\.commit[^;]*", delete),
+    kind("raise arrival count", rf"mbarrier\.init{AFTER_ADDRESS}", change_operand("add.s32", 1)),
+    kind("raise expected bytes", rf"mbarrier\.(?:arrive\.)?expect_tx{AFTER_ADDRESS}", change_operand("add.s32", 16)),
     kind("drop proxy fence", r"fence\.proxy\.async[^;]*", delete),
     kind("drop wgmma fence", r"wgmma\.fence[^;]*", delete),
     kind("drop dealloc", r"tcgen05\.dealloc[^;]*", delete),
 ]
 
 
+@cache
+def lines_of(file: Path) -> list[str]:
+    return [line.partition("//")[0] for line in file.read_text().split("\n")]
+
+
+@cache
+def entries_of(file: Path) -> list[range]:
+    """The numbers of the lines of each kernel."""
+    entries = []
+    first = depth = 0
+    for number, line in enumerate(lines_of(file), 1):
+        first = number if ENTRY.search(line) else first
+        depth += line.count("{") - line.count("}")
+        if first and not depth and "}" in line:
+            entries.append(range(first, number + 1))
+            first = 0
+    return entries
+
+
+@dataclass(frozen=True)
+class Kernel:
+    file: Path
+    lines: range
+
+    def alone(self) -> list[str]:
+        """The lines of its file, with those of the other kernels left empty."""
+        lines = list(lines_of(self.file))
+        for other in entries_of(self.file):
+            if other != self.lines:
+                lines[other.start - 1:other.stop - 1] = [""] * len(other)
+        return lines
+
+
 @dataclass(frozen=True)
 class Breakage:
     kind: Kind
-    file: Path
-    kernel: str
+    kernel: Kernel
     line: int
 
-    def broken_text(self) -> str:
-        lines = self.file.read_text().split("\n")
+    def broken_lines(self) -> list[str]:
+        lines = self.kernel.alone()
         lines[self.line - 1] = self.kind.pattern.sub(self.kind.edit, lines[self.line - 1], count=1)
-        return "\n".join(lines)
+        return lines
+
+    def label(self) -> str:
+        return f"{self.kernel.file.name}:{self.line}: {self.kind.name}"
 
 
-def breakages_in(file: Path) -> Iterator[Breakage]:
-    kernel = ""
-    for number, line in enumerate(file.read_text().split("\n"), 1):
-        code = line.partition("//")[0]
-        if opening := ENTRY.search(code):
-            kernel = opening[2] if opening[1] == "entry" else ""
-        elif kernel and re.search("wait|mbarrier|fence|dealloc", code):
-            yield from (Breakage(each, file, kernel, number) for each in KINDS if each.pattern.search(code))
+def pipelines_in(folder: Path) -> Iterator[Kernel]:
+    for file in sorted(folder.rglob("*.ptx")):
+        for entry in entries_of(file):
+            if any(PIPELINED.search(lines_of(file)[number - 1]) for number in entry):
+                yield Kernel(file, entry)
 
 
-def draw(folder: Path, most: int, seed: int) -> Iterator[Breakage]:
-    everything = [breakage for file in sorted(folder.rglob("*.ptx")) for breakage in breakages_in(file)]
+def breakages_in(kernel: Kernel) -> Iterator[Breakage]:
+    for number in kernel.lines:
+        code = lines_of(kernel.file)[number - 1]
+        if re.search("wait|mbarrier|fence|dealloc", code):
+            yield from (Breakage(each, kernel, number) for each in KINDS if each.pattern.search(code))
+
+
+def draw(kernels: list[Kernel], most: int, seed: int) -> Iterator[Breakage]:
+    everything = [breakage for kernel in kernels for breakage in breakages_in(kernel)]
     for each in KINDS:
         of_kind = [breakage for breakage in everything if breakage.kind is each]
         yield from random.Random(seed).sample(of_kind, min(most, len(of_kind)))
 
 
-def alarms(file: Path, kernel: str) -> set[tuple[str, int]]:
-    findings = report(f"--kernel={kernel}", file)["findings"]
-    return {(finding["rule"], finding["ptx"]["line"]) for finding in findings if finding["level"] != "note"}
+def check(lines: list[str]) -> Json:
+    with tempfile.NamedTemporaryFile("w", suffix=".ptx") as file:
+        file.write("\n".join(lines))
+        file.flush()
+        return report(file.name)
 
 
-def new_rules(breakage: Breakage) -> list[str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".ptx") as broken:
-        broken.write(breakage.broken_text())
-        broken.flush()
-        after = alarms(Path(broken.name), breakage.kernel)
-    return sorted({rule for rule, _ in after - alarms(breakage.file, breakage.kernel)})
+@cache
+def check_intact(kernel: Kernel) -> Json:
+    return check(kernel.alone())
+
+
+def alarms(result: Json, levels: tuple[str, ...] = ("error", "warning")) -> set[tuple[str, int]]:
+    return {(finding["rule"], finding["ptx"]["line"]) for finding in result["findings"] if finding["level"] in levels}
+
+
+def judge_intact(kernels: list[Kernel], verbose: bool) -> bool:
+    counts: Counter[str] = Counter()
+    for kernel in kernels:
+        result = check_intact(kernel)
+        counts["error"] += bool(alarms(result, ("error",)))
+        counts["warning"] += bool(alarms(result, ("warning",)))
+        counts["complete"] += result["kernels"][0]["complete"]
+        if verbose:
+            state = "complete" if result["kernels"][0]["complete"] else "open"
+            print(f"{kernel.file.name}:{kernel.lines.start}: intact: {state}", *sorted(alarms(result)), flush=True)
+    print(f"{len(kernels)} intact kernels: {counts['error']} with an error, {counts['warning']} with a warning, "
+          f"{counts['complete']} with no open obligation")
+    return not counts["error"] and counts["complete"] >= GOAL * len(kernels)
+
+
+def read_harmless(path: Path) -> set[str]:
+    """A line is `FILE:LINE: KIND: why`, as --verbose begins it."""
+    rows = [line.split(": ") for line in path.read_text().splitlines() if not line.startswith("#")]
+    return {": ".join(row[:2]) for row in rows}
 
 
 def main() -> int:
@@ -119,30 +189,35 @@ def main() -> int:
     parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="correct PTX")
     parser.add_argument("--most", type=int, default=12, help="places of one kind from one folder (default: 12)")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--harmless", type=Path, metavar="FILE", default=Path(__file__).with_name("harmless.txt"))
     parser.add_argument("-v", "--verbose", action="store_true", help="show each breakage, and the rules it brought")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="save the broken files that brought nothing")
     args = parser.parse_args()
 
+    folders = [list(pipelines_in(folder)) for folder in args.folders]
+    if not all(folders) or not args.harmless.is_file():
+        parser.error("each folder must hold a kernel with a pipeline, and --harmless must name a file")
+    harmless = read_harmless(args.harmless)
+    intact_pass = judge_intact([kernel for kernels in folders for kernel in kernels], args.verbose)
+
     tried: Counter[str] = Counter()
     reported: Counter[str] = Counter()
-    for folder in args.folders:
-        if not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
-        for breakage in draw(folder, args.most, args.seed):
-            name, rules = breakage.kind.name, new_rules(breakage)
-            tried[name] += 1
-            reported[name] += bool(rules)
-            if args.verbose:
-                print(f"{breakage.file}:{breakage.line}: {name}: {', '.join(rules) or 'nothing'}", flush=True)
-            if args.keep and not rules:
-                args.keep.mkdir(parents=True, exist_ok=True)
-                saved = f"{breakage.file.stem}.{breakage.line}.{name.replace(' ', '_')}.ptx"
-                (args.keep / saved).write_text(breakage.broken_text())
+    for breakage in (each for kernels in folders for each in draw(kernels, args.most, args.seed)):
+        lines = breakage.broken_lines()
+        rules = sorted({rule for rule, _ in alarms(check(lines)) - alarms(check_intact(breakage.kernel))})
+        for row in ["harmless"] if breakage.label() in harmless else [breakage.kind.name, "all that do harm"]:
+            tried[row] += 1
+            reported[row] += bool(rules)
+        if args.verbose:
+            print(f"{breakage.label()}: {', '.join(rules) or 'nothing'}", flush=True)
+        if args.keep and not rules and breakage.label() not in harmless:
+            args.keep.mkdir(parents=True, exist_ok=True)
+            (args.keep / (re.sub(r"\W+", "_", breakage.label()) + ".ptx")).write_text("\n".join(lines))
 
-    for name in (each.name for each in KINDS if tried[each.name]):
-        print(f"{name:<22}{reported[name]:>4} of {tried[name]}")
-    print(f"{'all':<22}{sum(reported.values()):>4} of {sum(tried.values())}")
-    return 0
+    for row in [*(each.name for each in KINDS), "all that do harm", "harmless"]:
+        if tried[row]:
+            print(f"{row:<22}{reported[row]:>4} of {tried[row]}")
+    return 0 if intact_pass and reported["all that do harm"] >= GOAL * tried["all that do harm"] else 1
 
 
 if __name__ == "__main__":

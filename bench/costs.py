@@ -14,9 +14,9 @@ from corpus import Corpus
 from program import ptxlint, report, run
 
 LEAST_LEAD_OVER_PTXAS, PTXAS_SECONDS, OLDEST_PTXAS_ARCH = 50, 60, 75
-MOST_PROCESS_SECONDS, MOST_KERNEL_SECONDS, LEAST_QUICK_KERNELS = 0.010, 0.050, 0.99
-LEAST_GAIN_ON_TWO_THREADS, TRIES = 1.7, 5
-MOST_DUMP_MEGABYTES, MOST_CORPUS_MEGABYTES = 150, 400
+MOST_PROCESS_SECONDS, MOST_KERNEL_SECONDS, LEAST_QUICK_KERNELS = 0.005, 0.020, 0.99
+LEAST_GAIN_ON_TWO_THREADS, TRIES = 1.8, 5
+MOST_DUMP_MEGABYTES, MOST_CORPUS_MEGABYTES = 100, 400
 
 # A faulty kernel and its mended twin, so this is more work than one kernel is.
 ORDINARY_KERNEL = Path(__file__).resolve().parents[1] / "examples" / "missing_barrier.cu.ptx"
@@ -38,19 +38,21 @@ def ptxas_arch(file: Path) -> str:
 
 def speed(corpus: Corpus) -> bool:
     """CPU time on one thread, against that of ptxas on the same files"""
-    ours = theirs = megabytes = 0.0
+    ours = theirs = parsing = megabytes = 0.0
     for file in from_each_set_in_turn(corpus):
         assembly = run("ptxas", "-c", f"-arch={ptxas_arch(file)}", file, "-o", os.devnull)
         if assembly.status == 0:
             theirs += assembly.cpu_seconds
             ours += ptxlint("-j1", file).cpu_seconds
+            parsing += ptxlint("-j1", "--syntax-only", file).cpu_seconds
             megabytes += file.stat().st_size / 1e6
         if theirs > PTXAS_SECONDS:
             break
     if not ours:
         print("ptxas took none of the files")
         return False
-    print(f"{megabytes:.1f} MB: ptxlint {ours:.2f} s, ptxas {theirs:.1f} s, {theirs / ours:.0f} times faster")
+    print(f"{megabytes:.1f} MB: ptxlint {ours:.2f} s, ptxas {theirs:.1f} s, {theirs / ours:.0f} times faster; "
+          f"{ours / parsing:.1f} times the {parsing:.2f} s of the parser alone")
     return theirs >= LEAST_LEAD_OVER_PTXAS * ours
 
 

@@ -28,6 +28,7 @@ raw      gromacs=2026.3=nompi_cuda_h39c90b0_0       lib.SSE2/libgromacs.so.11.0.
 """
 CUOBJDUMP = "cuda-cuobjdump=13.0.85"
 CUTLASS = "cutlass=4.3.5"
+TRITON = ["triton=3.6.0", "python=3.12"]
 
 # set: {file in sources/: nvcc flags}
 COMPILED = {
@@ -43,6 +44,10 @@ COMPILED = {
         "cutlass_sm90a.cu": "-lineinfo -arch=sm_90a -DNDEBUG --expt-relaxed-constexpr",
     },
 }
+
+# For breakages.py, and gathered only when named.
+PIPELINES = {f"cutlass_{arch}.cu": f"-lineinfo -arch={arch.replace('sm', 'sm_')} -DNDEBUG --expt-relaxed-constexpr"
+             for arch in ("sm90a", "sm100a")}
 
 # Debian package: (target, its OpenCL files that have barriers and that clang 14 compiles as they are).
 # darktable calls undefined image functions, which only the cuda target declares .extern, as ptxas demands.
@@ -108,6 +113,17 @@ def compile_cuda(files: dict[str, str], out: Path, cache: Path) -> None:
         list(pool.map(nvcc, files))
 
 
+def compile_triton(script: str, out: Path, cache: Path) -> None:
+    prefix = cache / "triton"
+    env = os.environ | {"CONDA_OVERRIDE_CUDA": "13.0", "MAMBA_REGISTER_ENVS": "false"}
+    if not prefix.exists():
+        run("micromamba", "create", "-y", "--override-channels", "-c", "conda-forge", "-r", cache / "mamba",
+            "-p", prefix, *TRITON, env=env)
+    env |= {"CONDA_PREFIX": str(prefix), "TRITON_CACHE_DIR": str(cache / "triton-cache"),
+            "TRITON_PTXAS_BLACKWELL_PATH": shutil.which("ptxas") or "ptxas"}
+    run(prefix / "bin/python", SOURCES / script, out, env=env)
+
+
 def compile_opencl(packages: dict[str, tuple[str, str]], out: Path, cache: Path) -> None:
     root = cache / "debian"
     root.mkdir(exist_ok=True)
@@ -136,6 +152,8 @@ def gather(folder: Path, make: partial[None]) -> str:
     recipe = repr(make.args).encode() + Path(__file__).read_bytes()
     if make.func is compile_cuda:
         recipe += b"".join((SOURCES / name).read_bytes() for name in make.args[0])
+    elif make.func is compile_triton:
+        recipe += (SOURCES / make.args[0]).read_bytes()
     stamp, digest = folder / ".recipe", hashlib.sha256(recipe).hexdigest()
     if folder.exists() and not stamp.exists():
         raise OSError(f"{folder} was not made by gather; leaving it alone")
@@ -159,7 +177,7 @@ def gather(folder: Path, make: partial[None]) -> str:
 def main() -> int:
     p = argparse.ArgumentParser(description=__doc__)
     p.add_argument("dir", type=Path, metavar="DIR")
-    p.add_argument("sets", nargs="*", default=[], metavar="SET", help="default: all")
+    p.add_argument("sets", nargs="*", default=[], metavar="SET", help="default: all but the pipelines")
     p.add_argument("--packages", type=Path, metavar="FILE", help="gather this package table instead")
     args = p.parse_intermixed_args()
 
@@ -171,11 +189,14 @@ def main() -> int:
         sets = package_sets(PACKAGES)
         sets |= {name: partial(compile_cuda, files) for name, files in COMPILED.items()}
         sets["clang"] = partial(compile_opencl, OPENCL)
-    if not sets.keys() >= set(args.sets):
+    names = args.sets or list(sets)
+    sets["cutlass-pipelines"] = partial(compile_cuda, PIPELINES)
+    sets["triton-pipelines"] = partial(compile_triton, "triton_pipelines.py")
+    if not sets.keys() >= set(names):
         p.error(f"the sets are: {' '.join(sets)}")
 
     status = 0
-    for name in args.sets or sets:
+    for name in names:
         try:
             print(f"{name:12} {gather(args.dir.resolve() / name, sets[name])}", flush=True)
         except (OSError, subprocess.CalledProcessError) as error:

@@ -1,11 +1,12 @@
 /* The program: reads the command line, does what it says, and chooses the exit status. */
 #include "config.h"
 
-#include "cli/check.h"
-#include "cli/inputs/progress.h"
-#include "cli/lsp/server.h"
 #include "cli/options.h"
-#include "reports/baseline.h"
+#include "driver/check.h"
+#include "driver/inputs/progress.h"
+#include "driver/status.h"
+#include "fix/fix.h"
+#include "lsp/server.h"
 #include "support/heap.h"
 
 #include <errno.h>
@@ -14,16 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum status { STATUS_CLEAN, STATUS_FINDINGS, STATUS_TROUBLE };
-
-/* Other threads may be running, so nothing is flushed or torn down. The lock keeps them from saying it too. */
-void out_of_memory(void)
-{
-    flockfile(stderr);
-    fputs("ptxlint: error: out of memory\n", stderr);
-    _exit(STATUS_TROUBLE);
-}
 
 static void *allocate_for_json(size_t size)
 {
@@ -61,24 +52,10 @@ static struct output output_to(FILE *stream, const struct command *command)
         .stream = stream,
         .arena = command->arena,
         .color = wants_color(command->color, stream),
+        .is_terminal = isatty(fileno(stream)),
         .stats = command->stats,
         .source_root = root ? path_absolute(command->arena, root) : NULL,
     };
-}
-
-/* A baseline that lacks the findings of a bad input must not replace a good one. */
-static void accept_findings(struct report *report, const char *path)
-{
-    struct problem problem = {path, 0, "not written, because an input could not be checked"};
-    if (!report_has_bad_input(report))
-        problem = baseline_write(&report->arena, &report->unfolded, path);
-    if (problem.message) {
-        vec_push(&report->arena, &report->errors, problem);
-        return;
-    }
-    const char *findings = counted(&report->arena, report->findings.count, "finding");
-    problem.message = arena_printf(&report->arena, "wrote a baseline of %s", findings);
-    vec_push(&report->arena, &report->notices, problem);
 }
 
 static void write_report(const struct command *command, const struct report *report)
@@ -91,31 +68,28 @@ static void write_report(const struct command *command, const struct report *rep
             fputs(*dump, stdout);
         return;
     }
+    if (command->fixing == FIXING_SHOW && command->format->write == write_text) {
+        write_text(&aside, report);
+        write_diff(&out, report);
+        return;
+    }
     if (command->stats && !command->format->shows_stats)
         write_stats(&aside, report);
     command->format->write(&out, report);
-}
-
-static enum status status_of(const struct command *command, const struct report *report)
-{
-    if (report_has_bad_input(report))
-        return STATUS_TROUBLE;
-    vec_each (finding, &report->findings)
-        if ((*finding)->fails_run && !command->write_baseline)
-            return STATUS_FINDINGS;
-    return STATUS_CLEAN;
 }
 
 static enum status check(const struct command *command)
 {
     struct settings settings = command->settings;
     settings.progress = progress_open(command->arena, stderr);
-    struct report *report = check_inputs(&settings, command->inputs.items, command->inputs.count);
+    struct report *report = command->fixing
+                                ? check_and_find_fixes(&settings, &command->inputs, (struct finding_filter){0})
+                                : check_inputs(&settings, command->inputs.items, command->inputs.count);
+    if (command->fixing == FIXING_APPLY)
+        report = apply_fixes(report, &command->settings, &command->inputs);
     progress_close(settings.progress);
-    if (command->write_baseline)
-        accept_findings(report, command->write_baseline);
     write_report(command, report);
-    enum status status = status_of(command, report);
+    enum status status = status_of(report, &settings);
     report_free(report);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
-#include "cli/pool.h"
+#include "driver/pool.h"
+#include "driver/solver.h"
 
 #include <getopt.h>
 #include <limits.h>
@@ -58,8 +59,13 @@ static const char *take_color(const struct use *use)
 
 static const char *take_dump(const struct use *use)
 {
-    static const char *const names[] = {
-        [DUMP_CFG] = "cfg", [DUMP_SSA] = "ssa", [DUMP_UNIFORMITY] = "uniformity", [DUMP_INTERVALS] = "intervals"};
+    static const char *const names[] = {[DUMP_CFG] = "cfg",
+                                        [DUMP_SSA] = "ssa",
+                                        [DUMP_UNIFORMITY] = "uniformity",
+                                        [DUMP_INTERVALS] = "intervals",
+                                        [DUMP_LAUNCHES] = "launches",
+                                        [DUMP_OBLIGATIONS] = "obligations",
+                                        [DUMP_RUNS] = "runs"};
     size_t index = DUMP_CFG;
     const char *error = choose_word(use->arena, use->value, names, COUNT_OF(names), &index);
     use->settings->task = TASK_DUMP;
@@ -81,7 +87,39 @@ static const char *take_stats(const struct use *use)
 
 static const char *take_kernel(const struct use *use)
 {
-    vec_push(use->arena, &use->settings->kernels, use->value);
+    kernel_globs_add(use->arena, &use->settings->kernels, use->value);
+    return NULL;
+}
+
+static const char *take_changed(const struct use *use)
+{
+    use->settings->selection = SELECTION_CHANGED;
+    return NULL;
+}
+
+static const char *take_strict(const struct use *use)
+{
+    use->settings->is_strict = true;
+    return NULL;
+}
+
+static const char *take_prove(const struct use *use)
+{
+    string_list words = split_text(use->arena, use->value ? use->value : "", ",");
+    use->settings->proofs.asked |= use->value ? 0 : USUAL_PROPERTIES;
+    vec_each (word, &words) {
+        size_t property;
+        const char *error = choose_word(use->arena, *word, property_names, PROPERTY_COUNT, &property);
+        if (error)
+            return error;
+        use->settings->proofs.asked |= 1 << property;
+    }
+    return use->value && !words.count ? "the list names no property" : NULL;
+}
+
+static const char *take_solver(const struct use *use)
+{
+    use->command->solver = use->value;
     return NULL;
 }
 
@@ -91,6 +129,12 @@ static const char *take_fail_on(const struct use *use)
 }
 
 /* With no value, it is --no-config. */
+static const char *take_no_host(const struct use *use)
+{
+    use->settings->host_reading = HOST_NEVER;
+    return NULL;
+}
+
 static const char *take_config(const struct use *use)
 {
     use->settings->config_path = use->value;
@@ -108,8 +152,22 @@ static const char *take_baseline(const struct use *use)
 
 static const char *take_write_baseline(const struct use *use)
 {
-    use->command->write_baseline = use->value;
+    use->settings->write_baseline = use->value;
     return NULL;
+}
+
+static const char *take_prune_baseline(const struct use *use)
+{
+    use->settings->prune_baseline = true;
+    return NULL;
+}
+
+static const char *take_fixing(const struct use *use)
+{
+    enum fixing fixing = strcmp(use->row->name, "fix") == 0 ? FIXING_APPLY : FIXING_SHOW;
+    bool is_torn = use->command->fixing && use->command->fixing != fixing;
+    use->command->fixing = fixing;
+    return is_torn ? "--fix changes files and --diff does not, so choose one" : NULL;
 }
 
 static const char *take_source_root(const struct use *use)
@@ -195,19 +253,28 @@ static const struct option_row rows[] = {
     {"disable", "LIST", take_tuning, "turn off rules"},
     {"kernel", "GLOB", take_kernel, "only these kernels, by mangled or plain name"},
     {"arch", "sm_NN", take_tuning, "judge for this hardware, not the file's .target"},
+    {"changed", NULL, take_changed, "the inputs are a commit's: check all that they touch"},
+    {"strict", NULL, take_strict, "for unread code: trust no comment, pass only if clean"},
+    {"prove", "[LIST]", take_prove, "work harder for proofs, and say what stood in the way"},
+    {"solver", "PROGRAM", take_solver, "with --prove, ask this SMT-LIB solver what is left"},
     {"syntax-only", NULL, take_syntax_only, "parse, and run no rule"},
 
-    {"block", "X[,Y[,Z]]", take_tuning, "threads in a block", .heading = "The launch (inferred unless given)"},
+    {"block", "X[,Y[,Z]]", take_tuning, "threads in a block",
+     .heading = "The launch (read from host code, or inferred, unless given)"},
     {"grid", "X[,Y[,Z]]", take_tuning, "blocks in the grid"},
     {"cluster", "X[,Y[,Z]]", take_tuning, "blocks in a cluster"},
     {"dynamic-shared", "BYTES", take_tuning, "size of the dynamic shared memory"},
     {"param", "INDEX[+OFFSET]=N", take_tuning, "value of a parameter, or of a field in it"},
+    {"buffer", "INDEX[+OFFSET]=BYTES", take_tuning, "size behind a pointer, such as 0=4*p2"},
+    {"assume", "EXPR", take_tuning, "a promise, such as p5%8==0"},
+    {"no-host", NULL, take_no_host, "do not read launches from host code"},
 
     {"config", "FILE", take_config, "read this, not the nearest .ptxlint.json", .heading = "The project"},
     {"no-config", NULL, take_config, "read no configuration"},
     {"baseline", "FILE", take_baseline, "report only findings that are not in FILE"},
     {"no-baseline", NULL, take_baseline, "report all, whatever the configuration says"},
     {"write-baseline", "FILE", take_write_baseline, "accept the present findings into FILE"},
+    {"prune-baseline", NULL, take_prune_baseline, "drop the entries that this run does not meet"},
     {"source-root", "DIR", take_source_root, "look for the source files in DIR"},
     {"path-map", "OLD=NEW", take_path_map, "source paths that start with OLD are now in NEW"},
 
@@ -220,16 +287,20 @@ static const struct option_row rows[] = {
     {"cache-size", "MIB", take_cache_size, "keep at most this much; 1024 by default"},
     {"no-cache", NULL, take_cache_dir, "compile every time"},
 
+    {"fix", NULL, take_fixing, "apply the fixes that compile and check clean", .heading = "Fixes"},
+    {"diff", NULL, take_fixing, "print those fixes, and change no file"},
+
     {"format", "FORMAT", take_format, "one of those below; text by default", .heading = "Output"},
     {"color", "WHEN", take_color, "auto, always or never"},
     {"fail-on", "LEVEL", take_fail_on, "error, warning (the default), note or never"},
     {"stats", NULL, take_stats, "show each kernel's launch, coverage and time"},
-    {"dump", "ANALYSIS", take_dump, "print cfg, ssa, uniformity or intervals instead"},
+    {"dump", "ANALYSIS", take_dump, "print obligations, runs, launches, cfg, ssa, uniformity or intervals"},
 
     {"jobs", "N", take_jobs, "use N threads; one for each core by default", 'j', .heading = "Other"},
     {"list-rules", "[markdown]", take_list_rules, "list the rules, or print their reference"},
     {"explain", "RULE", take_explain, "say what a rule reports, and why"},
     {"lsp", NULL, take_action, "be a language server on standard input and output", .action = ACTION_SERVE},
+    {"stdio", NULL, take_action, "the same, as editors ask for it", .action = ACTION_SERVE},
     {"help", NULL, take_action, "print this help", 'h', ACTION_HELP},
     {"version", NULL, take_action, "print the version", .action = ACTION_VERSION},
 };
@@ -245,7 +316,7 @@ static int argument_kind(const struct option_row *row)
 
 void write_help(FILE *out)
 {
-    fputs("Usage: ptxlint [OPTION]... FILE|DIR|-... [-- NVCC-FLAGS]\n"
+    fputs("Usage: ptxlint [OPTION]... [FILE|DIR|-]... [-- NVCC-FLAGS]\n"
           "Finds races, divergent barriers and other faults in CUDA kernels, from their PTX.\n",
           out);
     for (const struct option_row *row = rows; row < rows + ROW_COUNT; row++) {
@@ -261,7 +332,7 @@ void write_help(FILE *out)
     for (size_t i = 0; i < format_count; i++)
         fprintf(out, "%s %s", i ? "," : "", formats[i].name);
     fputs(".\nExit status: 0 if nothing reaches --fail-on, 1 if something does, and 2 for a\n"
-          "usage error or an input that could not be read, parsed or compiled.\n",
+          "usage error, a bad input, or nothing to check.\n",
           out);
 }
 
@@ -327,12 +398,19 @@ static const char *take_word(struct command *command, int code, const char *word
 
 static const char *check_consistency(const struct command *command)
 {
-    if (command->action != ACTION_CHECK)
-        return NULL;
-    if (!command->inputs.count && !command->settings.toolchain.build)
-        return "no input; name a PTX or CUDA file, a binary, a folder, - for standard input, or -p BUILD";
-    if (command->write_baseline && command->settings.task != TASK_LINT)
-        return "--write-baseline needs the rules to run, so it goes with neither --syntax-only nor --dump";
+    bool writes_baseline = command->settings.write_baseline || command->settings.prune_baseline;
+    if (command->fixing && (writes_baseline || command->settings.task != TASK_LINT || command->action == ACTION_SERVE))
+        return "--fix and --diff do not go with --write-baseline, --prune-baseline, --syntax-only, --dump or --lsp";
+    if (writes_baseline && (command->settings.task != TASK_LINT || command->action == ACTION_SERVE))
+        return "--write-baseline and --prune-baseline need one run of the rules, so they do not go with "
+               "--syntax-only, --dump or --lsp";
+    const struct settings *settings = &command->settings;
+    if (command->solver && !settings->proofs.asked)
+        return "--solver is of use only with --prove";
+    if (settings->is_strict &&
+        (settings->task != TASK_LINT || writes_baseline || settings->selection != SELECTION_NAMED))
+        return "--strict judges all that is named, so it does not go with --syntax-only, --dump, --changed or the "
+               "writing of a baseline";
     return NULL;
 }
 
@@ -348,6 +426,6 @@ const char *parse_command(struct arena *arena, int argc, char **argv, struct com
     }
     for (int i = optind; i < argc; i++)
         vec_push(arena, &command->settings.nvcc_flags, argv[i]);
-    command->settings.no_baseline |= command->write_baseline != NULL;
-    return check_consistency(command);
+    const char *error = check_consistency(command);
+    return error || !command->solver ? error : find_solver(arena, command->solver, &command->settings.proofs.solver);
 }

@@ -2,7 +2,7 @@
 #ifndef PTXLINT_CLI_OPTIONS_H
 #define PTXLINT_CLI_OPTIONS_H
 
-#include "cli/inputs/input.h"
+#include "driver/inputs/input.h"
 #include "reports/format.h"
 
 enum action {
@@ -15,17 +15,20 @@ enum action {
     ACTION_SERVE
 };
 
+enum fixing { FIXING_NONE, FIXING_SHOW, FIXING_APPLY };
+
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 struct command {
     struct arena *arena;
     enum action action;
     struct settings settings;
+    const char *solver; /* as it was named, or NULL */
     input_list inputs;
     const struct format *format;
+    enum fixing fixing;
     enum color color;
     bool stats;
-    const char *write_baseline; /* or NULL */
     rule_set explained;
 };
 

@@ -11,7 +11,7 @@ dist_vscode_DATA = contrib/vscode/tasks.json
 dist_zshcompletion_DATA = contrib/completions/_ptxlint
 man1_MANS = ptxlint.1
 
-EXTRA_DIST += .pre-commit-hooks.yaml contrib/example contrib/man
+EXTRA_DIST += .pre-commit-hooks.yaml contrib/example contrib/man contrib/vscode
 CLEANFILES += ptxlint.1
 
 ptxlint.1: ptxlint$(EXEEXT) contrib/man/fill.awk contrib/man/ptxlint.1.in

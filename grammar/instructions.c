@@ -69,8 +69,40 @@ static void check_branch(struct builder *b)
                expected == 1 ? "one label after 'bra'" : "an index and a '.branchtargets' list after 'brx.idx'");
 }
 
+/* The operands, with each vector spread into its elements. */
+static const struct operand *flatten(struct builder *b, const struct operand *first, uint32_t length, uint32_t *count)
+{
+    *count = 0;
+    for (uint32_t i = 0; i < length; i++)
+        *count += first[i].kind == OPERAND_VECTOR ? first[i].count : 1;
+
+    struct operand *list = arena_alloc(&b->module->arena, *count, sizeof *list);
+    struct operand *next = list;
+    for (const struct operand *operand = first; operand < first + length; operand++) {
+        bool is_vector = operand->kind == OPERAND_VECTOR;
+        for (uint32_t i = 0; i < (is_vector ? operand->count : 1); i++)
+            *next++ = is_vector ? operand->elements[i] : *operand;
+    }
+    return list;
+}
+
+/* `{a, b}|p`, and the `{a, b}, c` of `tcgen05.ld.red`, become one vector: only the first operand is ever written. */
+static void join_destinations(struct builder *b)
+{
+    struct operand *first = b->operands, joined = {.kind = OPERAND_VECTOR};
+    if (b->operand_count > 2 && b->insn.mnemonic->opcode == OP_TCGEN05_LD && b->insn.mnemonic->mode) {
+        joined.elements = flatten(b, first, 2, &joined.count);
+        memmove(first, first + 1, --b->operand_count * sizeof *first);
+        *first = joined;
+    } else if (b->operand_count && first->kind == OPERAND_PAIR && first->elements[0].kind == OPERAND_VECTOR) {
+        joined.elements = flatten(b, first->elements, first->count, &joined.count);
+        *first = joined;
+    }
+}
+
 void end_instruction(struct builder *b)
 {
+    join_destinations(b);
     if (mnemonic_info(b->insn.mnemonic)->effect == EFFECT_BRANCH)
         check_branch(b);
     if (!b->draft.head.is_broken) {
@@ -94,27 +126,11 @@ void push_callee(struct builder *b, struct word word)
 }
 
 /* A vector register is passed as its elements, just as a function receives it. */
-static const struct operand *flatten(struct builder *b, uint32_t first, uint32_t end, uint32_t *count)
-{
-    *count = 0;
-    for (uint32_t i = first; i < end; i++)
-        *count += b->operands[i].kind == OPERAND_VECTOR ? b->operands[i].count : 1;
-
-    struct operand *list = arena_alloc(&b->module->arena, *count, sizeof *list);
-    struct operand *next = list;
-    for (const struct operand *operand = b->operands + first; operand < b->operands + end; operand++) {
-        bool is_vector = operand->kind == OPERAND_VECTOR;
-        for (uint32_t i = 0; i < (is_vector ? operand->count : 1); i++)
-            *next++ = is_vector ? operand->elements[i] : *operand;
-    }
-    return list;
-}
-
 void end_call(struct builder *b)
 {
     struct call *call = arena_new(&b->module->arena, struct call);
-    call->results = flatten(b, 0, b->callee, &call->result_count);
-    call->arguments = flatten(b, b->callee + 1, b->operand_count, &call->argument_count);
+    call->results = flatten(b, b->operands, b->callee, &call->result_count);
+    call->arguments = flatten(b, b->operands + b->callee + 1, b->operand_count - b->callee - 1, &call->argument_count);
     if (b->operands[b->callee].kind == OPERAND_FUNCTION) {
         call->callee = b->operands[b->callee].function;
         vec_push(&b->module_scratch, &b->calls, (struct call_site){call, b->draft.function});

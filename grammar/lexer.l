@@ -61,16 +61,37 @@ static int number(struct scanner *scanner, union meaning *meaning)
     return word.text[0] == '.' ? TOKEN_MODIFIER : TOKEN_BAD;
 }
 
+static bool starts_line(const struct scanner *scanner)
+{
+    const char *line = scanner->text + scanner->start;
+    while (line > scanner->text && (line[-1] == ' ' || line[-1] == '\t'))
+        line--;
+    return line <= scanner->text + BYTE_ORDER_MARK_SIZE || line[-1] == '\n' || line[-1] == '\0';
+}
+
+static bool goes_on_with(const struct scanner *scanner, const char *text)
+{
+    return scanner->length - scanner->start >= strlen(text) &&
+           memcmp(scanner->text + scanner->start, text, strlen(text)) == 0;
+}
+
+/* The line that opens or closes a block of code in Markdown: three marks, and perhaps the name of a language. */
+static bool starts_fence(const struct scanner *scanner)
+{
+    if (!(goes_on_with(scanner, "```") || goes_on_with(scanner, "~~~")) || !starts_line(scanner))
+        return false;
+    const char *at = scanner->text + scanner->start, *limit = scanner->text + scanner->length;
+    while (at < limit && *at != '\n' && *at != ';')
+        at++;
+    return at == limit || *at == '\n';
+}
+
 /* cuobjdump writes `Fatbin ptx code:` above a module, and `member lib.a:file.o:` above those of an object file. */
 static bool starts_banner(const struct scanner *scanner)
 {
-    const char *line = scanner->text + scanner->start;
     const char *end = scanner->text + scanner->end;
     const char *limit = scanner->text + scanner->length;
-    while (line > scanner->text && (line[-1] == ' ' || line[-1] == '\t'))
-        line--;
-    bool starts_line = line <= scanner->text + BYTE_ORDER_MARK_SIZE || line[-1] == '\n' || line[-1] == '\0';
-    if (!starts_line || end == limit || *end != ' ')
+    if (!starts_line(scanner) || end == limit || *end != ' ')
         return false;
     while (end < limit && *end && *end != '\n' && *end != ';')
         end++;
@@ -94,7 +115,7 @@ static uint32_t count_commas(const char *text, int length)
 }
 %}
 
-%x BANNER DATA OPAQUE SOURCE
+%x BANNER MACHINE_CODE FENCE DATA OPAQUE SOURCE
 
 blank       [ \t\n\r\f\v\x1a]
 digit       [0-9]
@@ -121,7 +142,12 @@ in_string   ([^"\\\n]|\\.)*
 "/*"{in_comment}\**         return BAD("this comment is never closed");
 }
 
-[-+*%~^?:,;()\[\]{}<>=!&|/]{blank}*  return yytext[0];
+[-+*%^?:,;()\[\]{}<>=!&|/]{blank}*  return yytext[0];
+[`~]                        {
+                                if (!starts_fence(yyextra))
+                                    return yytext[0] == '~' ? '~' : TOKEN_STRAY;
+                                BEGIN(FENCE);
+                            }
 [@_]                        return WORD(yytext[0]);
 "<<"                        return TOKEN_SHIFT_LEFT;
 ">>"                        return TOKEN_SHIFT_RIGHT;
@@ -177,8 +203,26 @@ in_string   ([^"\\\n]|\\.)*
 \xef\xbb?|.                 return TOKEN_STRAY;
 
 <BANNER>{
-{blank}+|[A-Za-z=][^\n]*    ;
+{blank}+                    ;
+[A-Za-z=][^\n]*             { if (goes_on_with(yyextra, "Fatbin elf code:")) BEGIN(MACHINE_CODE); }
 .                           { scanner_unread(yyextra); BEGIN(INITIAL); }
+}
+
+    /* What `cuobjdump -sass` and `-elf` print lasts until the next module, with its banner or without. */
+<MACHINE_CODE>{
+{blank}+                    ;
+[^ \t\n\r\f\v\x1a][^\n]*     {
+                                if (goes_on_with(yyextra, "Fatbin ptx code:") || goes_on_with(yyextra, ".version") ||
+                                    goes_on_with(yyextra, ".visible") || goes_on_with(yyextra, ".entry")) {
+                                    scanner_unread(yyextra);
+                                    BEGIN(INITIAL);
+                                }
+                            }
+}
+
+<FENCE>{
+[^\n]+                      ;
+\n                          BEGIN(INITIAL);
 }
 
 <DATA>{

@@ -20,6 +20,7 @@ static const struct modifier_word {
     enum mode mode;
     enum order order;
     enum scope scope;
+    uint16_t k;
 } MODIFIER_WORDS[] = {
     {"eq", .compare = CMP_EQ},
     {"ne", .compare = CMP_NE},
@@ -88,6 +89,10 @@ static const struct modifier_word {
     {"lo", .modifiers = MOD_LO},
     {"hi", .modifiers = MOD_HI},
     {"wide", .modifiers = MOD_WIDE},
+    {"rni", .mode = MODE_NEAREST},
+    {"rzi", .mode = MODE_TRUNCATE},
+    {"rmi", .mode = MODE_FLOOR},
+    {"rpi", .mode = MODE_CEILING},
     {"sat", .modifiers = MOD_SAT},
     {"satfinite", .modifiers = MOD_SAT},
     {"relu", .modifiers = MOD_SAT},
@@ -117,6 +122,19 @@ static const struct modifier_word {
     {"col", .modifiers = MOD_COLUMN_MAJOR},
     {"cta_group::2", .modifiers = MOD_CTA_PAIR},
     {"pack", .modifiers = MOD_PACK},
+    {"pack::16b", .modifiers = MOD_PACK},
+    {"unpack::16b", .modifiers = MOD_PACK},
+    {"sync_restrict::shared::cta", .modifiers = MOD_SHARED_ONLY},
+    {"sync_restrict::shared::cluster", .modifiers = MOD_SHARED_ONLY},
+    {"ws", .modifiers = MOD_STATIONARY},
+    {"im2col::w", .modifiers = MOD_HALO},
+    {"im2col::w::128", .modifiers = MOD_HALO},
+    {"L2::cache_hint", .modifiers = MOD_CACHE_HINT},
+    {"kind::tf32", .k = 8},
+    {"kind::f16", .k = 16},
+    {"kind::i8", .k = 32},
+    {"kind::f8f6f4", .k = 32},
+    {"kind::mxf8f6f4", .k = 32},
     {"sp", .modifiers = MOD_SPARSE},
     {"sp::ordered_metadata", .modifiers = MOD_SPARSE},
 };
@@ -220,7 +238,7 @@ struct type decode_type(struct word word)
     return (struct type){is_packed ? TYPE_PACKED : type.kind, (uint16_t)bits};
 }
 
-/* `.v4`, `.x2` and `.m16n8k16` */
+/* `.v4`, `.x2`, `.m16n8k16` and `.32x32b` */
 static bool apply_size(struct mnemonic *mnemonic, struct word word)
 {
     uint16_t number;
@@ -231,6 +249,8 @@ static bool apply_size(struct mnemonic *mnemonic, struct word word)
     } else if (take_number(&word, "m", &number) && take_number(&word, "n", &mnemonic->n)) {
         mnemonic->m = number;
         take_number(&word, "k", &mnemonic->k);
+    } else if (take_number(&word, "", &number) && take_number(&word, "x", &mnemonic->n)) {
+        mnemonic->m = number;
     } else {
         return false;
     }
@@ -248,6 +268,7 @@ static void apply_keyword(struct mnemonic *mnemonic, struct word word)
         mnemonic->mode = mnemonic->mode ? mnemonic->mode : row->mode;
         mnemonic->order = mnemonic->order ? mnemonic->order : row->order;
         mnemonic->scope = mnemonic->scope ? mnemonic->scope : row->scope;
+        mnemonic->k = mnemonic->k ? mnemonic->k : row->k;
         return;
     }
 }

@@ -4,9 +4,6 @@
 
 #include "grammar/scanner.h"
 
-/* The mnemonic keeps `text`. Returns NULL, or the end of a sentence that says why it cannot be an instruction. */
-const char *decode_mnemonic(struct mnemonic *mnemonic, const char *text);
-
 /* TYPE_NONE if the word is not a type. */
 struct type decode_type(struct word word);
 

@@ -115,8 +115,12 @@ enum __attribute__((packed)) mode {
     MODE_A,
     MODE_B,
     MODE_C,
-    MODE_D,     /* the matrix of wmma.load and wmma.store */
-    MODE_OTHER, /* prmt.f4e and its kin */
+    MODE_D, /* the matrix of wmma.load and wmma.store */
+    MODE_NEAREST,
+    MODE_TRUNCATE,
+    MODE_FLOOR,
+    MODE_CEILING, /* cvt to a whole number */
+    MODE_OTHER,   /* prmt.f4e and its kin */
 };
 
 /* As written: NONE leaves the instruction's default to the reader. */
@@ -163,9 +167,13 @@ enum modifier {
     MOD_MULTICAST = 1 << 21,
     MOD_ASYNC = 1 << 22, /* fence.proxy.async, fence.proxy.async::generic */
     MOD_COLUMN_MAJOR = 1 << 23,
-    MOD_CTA_PAIR = 1 << 24, /* .cta_group::2 */
-    MOD_PACK = 1 << 25,     /* cvt.pack */
-    MOD_SPARSE = 1 << 26,   /* .sp, .sp::ordered_metadata */
+    MOD_CTA_PAIR = 1 << 24,    /* .cta_group::2 */
+    MOD_PACK = 1 << 25,        /* cvt.pack, and .pack::16b or .unpack::16b in tensor memory */
+    MOD_SPARSE = 1 << 26,      /* .sp, .sp::ordered_metadata */
+    MOD_SHARED_ONLY = 1 << 27, /* .sync_restrict */
+    MOD_STATIONARY = 1 << 28,  /* tcgen05.mma.ws */
+    MOD_HALO = 1 << 29,        /* .im2col::w, whose operands add to what a tensor map moves */
+    MOD_CACHE_HINT = 1 << 30,  /* .L2::cache_hint, whose policy is the last operand */
 };
 
 /* A dotted name, decoded. Instructions of one module that are spelt alike share one. */
@@ -180,9 +188,12 @@ struct mnemonic {
     enum scope scope;
     uint8_t vector;     /* 2 for .v2 and so on; 1 without */
     uint8_t repeat;     /* 4 for .x4 and so on; 1 without */
-    uint16_t m, n, k;   /* of .m16n8k16 or .m8n8; 0 where absent */
+    uint16_t m, n, k;   /* of .m16n8k16 or .m8n8; the lanes and bits of .32x32b; the depth of a .kind; else 0 */
     uint32_t modifiers; /* enum modifier */
 };
+
+/* The mnemonic keeps `text`. Returns NULL, or the end of a sentence that says why it cannot be an instruction. */
+const char *decode_mnemonic(struct mnemonic *mnemonic, const char *text);
 
 static inline const struct opcode_info *mnemonic_info(const struct mnemonic *mnemonic)
 {

@@ -52,16 +52,29 @@ const char *why_not_text(const char *text, size_t length)
     return controls > 2 + length / 32 ? binary : NULL;
 }
 
+size_t part_end(const char *text, size_t length, size_t offset)
+{
+    static const char banner[] = "\nFatbin ptx code:";
+    const char *found = offset < length ? memmem(text + offset, length - offset, banner, strlen(banner)) : NULL;
+    return found ? (size_t)(found + 1 - text) : length;
+}
+
 struct parser *parser_open(const char *text, size_t length)
+{
+    return parser_open_part(text, 0, length);
+}
+
+struct parser *parser_open_part(const char *text, size_t start, size_t end)
 {
     struct parser *parser = malloc(sizeof *parser);
     if (!parser)
         out_of_memory();
-    parser->builder = (struct builder){.table_allowance = (uint32_t)length};
-    parser->refusal = why_not_text(text, length);
+    parser->builder = (struct builder){.table_allowance = (uint32_t)(end - start)};
+    parser->refusal = why_not_text(text + start, end - start);
     parser->module_count = 0;
     parser->is_done = false;
-    scanner_open(&parser->scanner, text, parser->refusal ? 0 : (text_offset)length);
+    scanner_open(&parser->scanner, text, (text_offset)(parser->refusal ? start : end));
+    parser->scanner.start = parser->scanner.end = parser->scanner.copied = (text_offset)start;
     return parser;
 }
 
@@ -96,7 +109,7 @@ struct module *parser_next(struct parser *parser)
     struct builder *b = &parser->builder;
     begin_module(parser);
     if (parser->refusal)
-        report(b, 0, "%s", parser->refusal);
+        report(b, parser->scanner.start, "%s", parser->refusal);
     while (ptx_parse(b, parser->scanner.flex) != 0)
         recover(b);
     end_module(b);

@@ -16,6 +16,13 @@ const char *why_not_text(const char *text, size_t length);
  */
 struct parser *parser_open(const char *text, size_t length);
 
+/* Where a part of a dump ends that goes at least to `offset`: at the next banner of a module, or at the end. */
+size_t part_end(const char *text, size_t length, size_t offset);
+
+/* For the part from `start` to `end`. Its modules are numbered from 0, and their offsets are those in the whole text.
+ */
+struct parser *parser_open_part(const char *text, size_t start, size_t end);
+
 /* The next module with its CFGs and its syntax errors, or NULL after the last. Any thread may use and free it. */
 struct module *parser_next(struct parser *parser);
 

@@ -1,5 +1,6 @@
 #include "reports/catalogue.h"
 
+#include "analysis/ledger/assumptions.h"
 #include "reports/report.h"
 
 #include <fnmatch.h>
@@ -10,7 +11,7 @@ enum { PAGE_WIDTH = 80 };
 static const char *const group_names[] = {
     [RULES_BARRIERS] = "barriers", [RULES_RACES] = "races",         [RULES_ATOMICS] = "atomics",
     [RULES_MEMORY] = "memory",     [RULES_PIPELINES] = "pipelines", [RULES_PERFORMANCE] = "performance",
-    [RULES_INPUT] = "input",
+    [RULES_INPUT] = "input",       [RULES_LAUNCH] = "launch",
 };
 
 const char *group_name(enum rule_group group)
@@ -136,4 +137,11 @@ void write_rule_reference(FILE *out, struct arena *arena)
                 group_name(rules[i]->group), rules[i]->summary);
     for (uint32_t i = 0; i < rule_count; i++)
         fprintf(out, "\n## %s\n\n%s", rules[i]->id, rule_markdown(arena, rules[i]));
+    fputs("\n## Assumptions\n\n"
+          "A fault is [conditional](findings.md#verdicts) if every run that shows it breaks one of these.\n\n"
+          "| Assumption | The fault happens unless |\n"
+          "|---|---|\n",
+          out);
+    for (unsigned each = NO_ASSUMPTION + 1; each < ASSUMPTION_COUNT; each++)
+        fprintf(out, "| `%s` | %s |\n", assumptions[each].id, assumptions[each].unless);
 }

@@ -2,7 +2,7 @@
 #ifndef PTXLINT_REPORTS_CATALOGUE_H
 #define PTXLINT_REPORTS_CATALOGUE_H
 
-#include "analysis/rule.h"
+#include "analysis/rules/rule.h"
 
 #include <stdio.h>
 

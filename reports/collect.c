@@ -1,5 +1,7 @@
 #include "reports/collect.h"
 
+#include "support/hash.h"
+
 #include <stdlib.h>
 
 enum { MAX_GAPS_SHOWN = 5 };
@@ -66,15 +68,34 @@ static const struct frame *frame_to_mend(const struct finding *finding, const st
     }
 }
 
+static const char *help_at(struct arena *arena, const char *help, const struct frame *frame,
+                           const struct finding *finding)
+{
+    if (frame->source == place_frame(&finding->place)->source)
+        return arena_printf(arena, "%s line %u", help, frame->line);
+    return arena_printf(arena, "%s line %u of %s", help, frame->line, frame->source->path);
+}
+
+static void take_tried_barrier(struct arena *arena, const struct locator *locator, struct tried_barrier tried,
+                               struct finding *finding)
+{
+    const struct place *place = tried.help ? optional_place(arena, locator, tried.site) : NULL;
+    if (!place || (place->source && tried.depth >= place->frames.count))
+        return;
+    const struct frame *frame = place->source ? frame_from_outside(place, tried.depth) : &place->ptx;
+    if (frame->source->is_system || (!place->source && tried.site->caller && !tried.depth))
+        return;
+    finding->help = help_at(arena, tried.help, frame, finding);
+    finding->cure = hash_text(hash_number((uintptr_t)frame->source, frame->line), tried.help);
+}
+
 static const char *complete_help(struct arena *arena, const struct locator *locator,
                                  const struct diagnostic *diagnostic, const struct finding *finding)
 {
     if (!diagnostic->help || !diagnostic->help_site)
         return copy_text(arena, diagnostic->help);
     const struct frame *frame = frame_to_mend(finding, optional_place(arena, locator, diagnostic->help_site));
-    if (frame->source == place_frame(&finding->place)->source)
-        return arena_printf(arena, "%s line %u", diagnostic->help, frame->line);
-    return arena_printf(arena, "%s line %u of %s", diagnostic->help, frame->line, frame->source->path);
+    return help_at(arena, diagnostic->help, frame, finding);
 }
 
 static struct finding *from_diagnostic(struct arena *arena, const struct locator *locator,
@@ -82,6 +103,7 @@ static struct finding *from_diagnostic(struct arena *arena, const struct locator
 {
     struct finding *finding = arena_new(arena, struct finding);
     finding->rule = diagnostic->rule;
+    finding->remedy = diagnostic->remedy;
     finding->level = diagnostic->level == LEVEL_OFF ? LEVEL_WARNING : diagnostic->level;
     finding->message = copy_text(arena, diagnostic->message);
     finding->place = place_of_site(arena, locator, diagnostic->site);
@@ -91,6 +113,7 @@ static struct finding *from_diagnostic(struct arena *arena, const struct locator
         vec_push(arena, &finding->related, remark);
     }
     finding->help = complete_help(arena, locator, diagnostic, finding);
+    take_tried_barrier(arena, locator, diagnostic->tried, finding);
     if (diagnostic->witness)
         finding->evidence = copy_witness(arena, locator, diagnostic->witness);
     return finding;
@@ -103,21 +126,21 @@ static struct place place_of_gap(struct arena *arena, const struct locator *loca
 }
 
 static struct finding *limit_note(struct arena *arena, const struct locator *locator, const struct function *function,
-                                  const struct verdict *verdict)
+                                  const struct lint_result *result)
 {
-    const struct unchecked *gaps = verdict->unchecked.items;
+    const struct unchecked *gaps = result->unchecked.items;
     struct finding *finding = arena_new(arena, struct finding);
     finding->rule = &rule_analysis_limit;
     finding->level = LEVEL_NOTE;
     finding->message = arena_printf(arena, "not checked in full: %s", gaps[0].reason);
     finding->place = place_of_gap(arena, locator, function, &gaps[0]);
-    for (uint32_t i = 1; i < verdict->unchecked.count && i < MAX_GAPS_SHOWN; i++) {
+    for (uint32_t i = 1; i < result->unchecked.count && i < MAX_GAPS_SHOWN; i++) {
         struct remark remark = {place_of_gap(arena, locator, function, &gaps[i]), ROLE_OTHER,
                                 copy_text(arena, gaps[i].reason)};
         vec_push(arena, &finding->related, remark);
     }
-    if (verdict->unchecked.count > MAX_GAPS_SHOWN)
-        finding->help = arena_printf(arena, "--stats lists all %u places", verdict->unchecked.count);
+    if (result->unchecked.count > MAX_GAPS_SHOWN)
+        finding->help = arena_printf(arena, "--stats lists all %u places", result->unchecked.count);
     return finding;
 }
 
@@ -144,14 +167,14 @@ static void sort_by_line(struct arena *arena, finding_list *findings)
 }
 
 finding_list collect_verdict(struct arena *arena, const struct locator *locator, const struct function *function,
-                             const struct verdict *verdict)
+                             const struct lint_result *result)
 {
     finding_list findings = {0};
-    vec_each (diagnostic, &verdict->diagnostics)
+    vec_each (diagnostic, &result->diagnostics)
         vec_push(arena, &findings, from_diagnostic(arena, locator, diagnostic));
     sort_by_line(arena, &findings);
-    if (verdict->unchecked.count)
-        vec_push(arena, &findings, limit_note(arena, locator, function, verdict));
+    if (result->unchecked.count)
+        vec_push(arena, &findings, limit_note(arena, locator, function, result));
 
     const char *kernel = findings.count ? copy_text(arena, function->name) : NULL;
     vec_each (finding, &findings)
@@ -160,7 +183,7 @@ finding_list collect_verdict(struct arena *arena, const struct locator *locator,
 }
 
 struct kernel_report *collect_kernel(struct arena *arena, const struct locator *locator,
-                                     const struct function *function, const struct verdict *verdict,
+                                     const struct function *function, const struct lint_result *result,
                                      const struct lint_options *options)
 {
     const struct module *module = locator->module;
@@ -168,23 +191,39 @@ struct kernel_report *collect_kernel(struct arena *arena, const struct locator *
     kernel->file = locator->listing->source->path;
     kernel->name = copy_text(arena, function->name);
     kernel->module = module->index;
+    kernel->verdict = VERDICT_UNKNOWN;
     kernel->arch = options->arch ? options->arch : module->arch;
     if (!options->arch)
         kernel->arch_suffix = module->arch_suffix;
-    if (!verdict)
+    if (!result)
         return kernel;
 
     kernel->is_analysed = true;
-    kernel->block = options->launch.block.x ? options->launch.block : verdict->block;
-    kernel->block_from = options->launch.block.x ? BLOCK_FROM_OPTION : verdict->block_from;
-    kernel->suspects = verdict->suspects;
-    kernel->suspects_reached = verdict->suspects_reached;
-    kernel->runs = verdict->runs;
-    kernel->steps = verdict->steps;
-    vec_each (gap, &verdict->unchecked) {
+    kernel->block = options->launch.block.x ? options->launch.block : result->block;
+    kernel->block_from = options->launch.block.x ? BLOCK_FROM_OPTION : result->block_from;
+    kernel->verdict = result->verdict;
+    kernel->proved = result->proved;
+    kernel->obligations = result->obligations;
+    kernel->open_obligations = result->open_obligations;
+    kernel->runs = result->runs;
+    kernel->steps = result->steps;
+    vec_each (gap, &result->unchecked) {
         text_offset offset = gap->site ? gap->site->insn->offset : function->offset;
         uint32_t line = lines_position(listing_lines(locator->listing), offset).line;
         vec_push(arena, &kernel->unchecked, (struct gap){copy_text(arena, gap->reason), line});
     }
+    vec_each (proviso, &result->provisos) {
+        uint32_t line = lines_position(listing_lines(locator->listing), proviso->site->insn->offset).line;
+        vec_push(arena, &kernel->conditions,
+                 (struct kernel_condition){proviso->assumption, copy_text(arena, proviso->fault), line});
+    }
     return kernel;
+}
+
+struct checked_function collect_checked(struct arena *arena, const struct locator *locator,
+                                        const struct function *function, rule_set checked_for)
+{
+    const struct source *source = locator->files.count ? frame_of_function(locator, function).source : NULL;
+    return (struct checked_function){copy_text(arena, function->name), source ? source : locator->listing->source,
+                                     checked_for};
 }

@@ -9,11 +9,14 @@ void collect_syntax_errors(struct arena *arena, const struct locator *locator, f
 
 /* The diagnostics in the order of their lines, and a note if the function was not checked in full. */
 finding_list collect_verdict(struct arena *arena, const struct locator *locator, const struct function *function,
-                             const struct verdict *verdict);
+                             const struct lint_result *result);
 
-/* `verdict` is NULL if the kernel was only parsed. */
+/* `result` is NULL if the kernel was only parsed. */
 struct kernel_report *collect_kernel(struct arena *arena, const struct locator *locator,
-                                     const struct function *function, const struct verdict *verdict,
+                                     const struct function *function, const struct lint_result *result,
                                      const struct lint_options *options);
+
+struct checked_function collect_checked(struct arena *arena, const struct locator *locator,
+                                        const struct function *function, rule_set checked_for);
 
 #endif

@@ -28,13 +28,41 @@ static const char *find_opener(struct span line, const char *word)
     const char *end = opener;
     while (opener > line.start && is_one_of(opener[-1], "/*#"))
         opener--;
-    bool in_string = false;
-    for (const char *at = line.start; at < opener; at++)
-        in_string ^= *at == '"' && (at == line.start || !is_one_of(at[-1], "\\'"));
     /* In code that is commented out, or that `nvcc -src-in-ptx` quotes, the comment is only text. */
     const char *first = span_trim(line).start;
     bool is_quoted = first < opener && first[0] == '/' && first[1] == '/';
-    return opener < end && !in_string && !is_quoted ? opener : NULL;
+    return opener < end && !is_quoted ? opener : NULL;
+}
+
+/* Within a block comment it must open the comment, or follow the star of one of its lines. Else it is commented out. */
+static bool is_live(const struct code *code, struct span line, const char *opener, const char *word)
+{
+    uint32_t offset = (uint32_t)(opener - code->lines->text);
+    enum byte_kind kind = code->kinds[word - code->lines->text];
+    if (kind == BYTE_LITERAL) /* CuPy's kernels are CUDA in Python's strings */
+        return code->dialect == DIALECT_PYTHON && starts_with(opener, "//");
+    if (kind != BYTE_BLOCK_COMMENT)
+        return kind == BYTE_LINE_COMMENT;
+    if (*opener == '*')
+        return opener == span_trim(line).start && !memchr(opener, '/', (size_t)(word - opener));
+    bool opens = !offset || code->kinds[offset - 1] != BYTE_BLOCK_COMMENT;
+    return opens && !memchr(opener + 1, '/', (size_t)(word - opener - 1));
+}
+
+/* Whether the branch of an `#if` that holds the line ends before any code comes. Which branch was taken is unknown. */
+static bool is_cut_off(const struct lines *lines, uint32_t line)
+{
+    int depth = 0;
+    for (uint32_t below = line + 1; below - line < LONGEST_STATEMENT; below++) {
+        struct span text = line_code(lines, below);
+        if (text.length && *text.start != '#')
+            break;
+        enum directive directive = directive_of(text);
+        if (depth == 0 && (directive == DIRECTIVE_ELSE || directive == DIRECTIVE_ENDIF))
+            return true;
+        depth += (directive == DIRECTIVE_IF) - (directive == DIRECTIVE_ENDIF);
+    }
+    return false;
 }
 
 static void read_rule_list(struct arena *arena, struct comment *comment)
@@ -101,73 +129,117 @@ static void govern_statement(const struct lines *lines, struct comment *comment,
         comment->last_line++;
 }
 
-/* The last byte of the comment or literal that starts at `at`, or `at` itself. */
-static const char *skip_inert(const char *at, const char *end)
-{
-    const char *last = at;
-    if (end - at > 1 && at[0] == '/' && at[1] == '/') {
-        last = memchr(at, '\n', (size_t)(end - at));
-    } else if (end - at > 1 && at[0] == '/' && at[1] == '*') {
-        last = memmem(at + 2, (size_t)(end - at - 2), "*/", 2);
-        last = last ? last + 1 : NULL;
-    } else if (*at == '"') {
-        for (last = at + 1; last < end && *last != '"' && *last != '\n';)
-            last += *last == '\\' && last + 1 < end ? 2 : 1;
-    } else if (end - at > 2 && at[0] == '\'' && at[2] == '\'') {
-        last = at + 2;
-    }
-    return last && last < end ? last : end - 1;
-}
-
 /* A kernel ends at its closing brace. If another launch comment comes before its body, the two share the kernel. */
-static void govern_kernel(const struct lines *lines, struct comment *comment, const struct comment *next)
+static void govern_kernel(const struct code *code, struct comment *comment, const struct comment *next)
 {
+    const struct lines *lines = code->lines;
     comment->first_line = comment->position.line;
     const char *at = lines->text + lines->starts.items[comment->first_line - 1];
     const char *end = lines->text + (next ? lines->starts.items[next->position.line - 1] : lines->length);
+    bool is_in_string = code->kinds[comment->offset] == BYTE_LITERAL;
     int depth = 0;
     for (; at < end; at++) {
+        uint32_t offset = (uint32_t)(at - lines->text);
+        if ((code->kinds[offset] == BYTE_LITERAL) != is_in_string || !code_is_token(code, offset))
+            continue;
         depth += (*at == '{') - (*at == '}');
         if (depth <= 0 && is_one_of(*at, ";}"))
             break;
-        at = skip_inert(at, end);
     }
     bool is_shared = next && at == end && depth == 0;
     comment->last_line = is_shared ? next->last_line : lines_position(lines, (uint32_t)(at - lines->text)).line;
 }
 
-static void govern_kernels(const struct lines *lines, comment_list *comments)
+/* The next `def` ends before the first statement that is indented no further. Another comment before it shares it. */
+static void govern_function(const struct code *code, struct comment *comment, const struct comment *next)
+{
+    const struct lines *lines = code->lines;
+    uint32_t end = next ? next->position.line : lines->starts.count + 1, def_column = 0, token;
+    comment->first_line = comment->last_line = comment->position.line;
+    for (uint32_t line = comment->first_line; line < end; line++) {
+        if (!code_first_token(code, line, &token))
+            continue;
+        uint32_t column = lines_position(lines, token).column;
+        if (!def_column && starts_with(lines->text + token, "def "))
+            def_column = column;
+        else if (column <= def_column && code->kinds[lines->starts.items[line - 1] - 1] == BYTE_STATEMENT_END)
+            break;
+        comment->last_line = line;
+    }
+    if (!def_column && next)
+        comment->last_line = next->last_line;
+}
+
+static void govern_kernels(const struct code *code, comment_list *comments)
 {
     const struct comment *next = NULL;
     for (uint32_t i = comments->count; i-- > 0;) {
-        govern_kernel(lines, &comments->items[i], next);
+        bool is_python = code->lines->text[comments->items[i].offset] == '#';
+        (is_python ? govern_function : govern_kernel)(code, &comments->items[i], next);
         next = &comments->items[i];
     }
 }
 
-struct comments find_comments(struct arena *arena, const struct lines *lines)
+static bool mentions(struct span text, const char *word)
+{
+    return memmem(text.start, text.length, word, strlen(word));
+}
+
+/* Whether the statement that a comment stands above is the head of a kernel. Python's is a decorator or a `def`. */
+static bool is_above_kernel(const struct lines *lines, const struct comment *comment, bool is_python)
+{
+    for (uint32_t line = comment->position.line + 1; line - comment->position.line <= LONGEST_STATEMENT; line++) {
+        struct span code = line_code(lines, line);
+        if (is_python && code.length && *code.start != '#')
+            return *code.start == '@' || starts_with(code.start, "def ");
+        if (!is_python && (mentions(code, "__global__") || mentions(code, ".entry")))
+            return true;
+        if (!is_python && line >= comment->last_line)
+            break;
+    }
+    return false;
+}
+
+static void add_comment(struct arena *arena, struct comments *comments, const struct lines *lines, struct span line,
+                        const char *opener, const char *body)
+{
+    struct comment comment = {.offset = (uint32_t)(opener - lines->text)};
+    comment.position = lines_position(lines, comment.offset);
+    comment.body = read_body(arena, (struct span){body, (size_t)(line.start + line.length - body)});
+    bool is_python = *opener == '#';
+    bool follows_code = span_trim((struct span){line.start, (size_t)(opener - line.start)}).length;
+    if (!is_python && !follows_code && is_cut_off(lines, comment.position.line)) {
+        comment.problem = "its branch of the #if ends before the code that it is about";
+    } else if (is_launch(comment.body)) {
+        vec_push(arena, &comments->launches, comment);
+        return;
+    } else {
+        read_ignore(arena, &comment);
+    }
+    govern_statement(lines, &comment, is_python, follows_code);
+    bool is_for_kernel = !follows_code && comment.rules && is_above_kernel(lines, &comment, is_python);
+    comment_list *list = is_for_kernel ? &comments->kernel_ignores : &comments->ignores;
+    vec_push(arena, list, comment);
+}
+
+struct comments find_comments(struct arena *arena, const struct lines *lines, enum dialect dialect)
 {
     struct comments comments = {0};
+    if (!may_have_comments((struct span){lines->text, lines->length}))
+        return comments;
+    struct arena scratch = {0};
+    struct code code = code_scan(&scratch, lines, dialect);
     const char *end = lines->text + lines->length;
     for (const char *at = lines->text; (at = memmem(at, (size_t)(end - at), marker, strlen(marker)));) {
         struct span line = line_text(lines, lines_position(lines, (uint32_t)(at - lines->text)).line);
-        const char *opener = find_opener(line, at), *body = at + strlen(marker);
+        const char *opener = find_opener(line, at);
+        if (opener && is_live(&code, line, opener, at))
+            add_comment(arena, &comments, lines, line, opener, at + strlen(marker));
         at = line.start + line.length;
-        if (!opener)
-            continue;
-        struct comment comment = {.offset = (uint32_t)(opener - lines->text)};
-        comment.position = lines_position(lines, comment.offset);
-        comment.body = read_body(arena, (struct span){body, (size_t)(at - body)});
-        if (is_launch(comment.body)) {
-            vec_push(arena, &comments.launches, comment);
-            continue;
-        }
-        read_ignore(arena, &comment);
-        bool follows_code = span_trim((struct span){line.start, (size_t)(opener - line.start)}).length;
-        govern_statement(lines, &comment, *opener == '#', follows_code);
-        vec_push(arena, &comments.ignores, comment);
     }
-    govern_kernels(lines, &comments.launches);
+    govern_kernels(&code, &comments.launches);
+    govern_kernels(&code, &comments.kernel_ignores);
+    arena_free(&scratch);
     return comments;
 }
 

@@ -2,9 +2,8 @@
 #ifndef PTXLINT_REPORTS_COMMENT_H
 #define PTXLINT_REPORTS_COMMENT_H
 
-#include "analysis/rule.h"
-#include "support/lines.h"
-#include "support/text.h"
+#include "analysis/rules/rule.h"
+#include "reports/code.h"
 
 struct comment {
     struct position position;
@@ -20,14 +19,15 @@ typedef VEC(struct comment) comment_list;
 
 /* In each list, neither the first nor the last line that is governed ever falls. */
 struct comments {
-    comment_list ignores;  /* ptxlint: ignore[shared-race] reason */
-    comment_list launches; /* ptxlint: block=32,8 grid=4 */
+    comment_list ignores;        /* ptxlint: ignore[shared-race] reason */
+    comment_list kernel_ignores; /* the same, above a kernel */
+    comment_list launches;       /* ptxlint: block=32,8 grid=4 */
 };
 
 /* A quick test, which saves indexing the lines of nearly every text. */
 bool may_have_comments(struct span text);
 
-struct comments find_comments(struct arena *arena, const struct lines *lines);
+struct comments find_comments(struct arena *arena, const struct lines *lines, enum dialect dialect);
 
 /* The part of the list that governs the line. */
 comment_list comments_governing(const comment_list *comments, uint32_t line);

@@ -117,3 +117,44 @@ finding_list fold_findings(struct arena *arena, const finding_list *findings)
         tidy_kernels(*finding);
     return folded;
 }
+
+static bool has_line_of(const struct finding *finding, const struct place *place)
+{
+    for (uint32_t i = 0; i <= finding->related.count; i++)
+        if (is_same_line(place_frame(finding_place(finding, i)), place_frame(place)))
+            return true;
+    return false;
+}
+
+static void join(struct arena *arena, struct finding *into, const struct finding *other)
+{
+    into->related.capacity = 0; /* the list is still that of the copy that it was folded from */
+    into->fails_run |= other->fails_run;
+    vec_push(arena, &into->joined_causes, other->cause);
+    const char *message = arena_printf(arena, "the same barrier mends this too: %s", other->message);
+    vec_push(arena, &into->related, (struct remark){other->place, ROLE_OTHER, message});
+    vec_each (remark, &other->related)
+        if (!has_line_of(into, &remark->place))
+            vec_push(arena, &into->related, (struct remark){remark->place, ROLE_OTHER, remark->message});
+}
+
+void join_by_cure(struct arena *arena, finding_list *findings)
+{
+    struct map by_cure = {0};
+    uint32_t kept = 0;
+    vec_each (item, findings) {
+        struct finding *finding = *item;
+        uint64_t key =
+            hash_text(hash_text(hash_number(finding->cure, finding->level), finding->rule->id), finding->kernel);
+        vec_each (kernel, &finding->also_in)
+            key = hash_text(key, *kernel);
+        uint32_t *slot = finding->cure ? map_slot(arena, &by_cure, key) : &(uint32_t){0};
+        if (*slot) {
+            join(arena, findings->items[*slot - 1], finding);
+        } else {
+            findings->items[kept++] = finding;
+            *slot = kept;
+        }
+    }
+    findings->count = kept;
+}

@@ -37,5 +37,6 @@ const char *repository_path(const struct output *output, const struct report *re
 uint32_t utf16_column(const struct frame *frame)
 {
     struct span line = line_text(&frame->source->lines, frame->line);
-    return frame->column > line.length ? frame->column : 1 + utf16_length((struct span){line.start, frame->column - 1});
+    return frame->column > line.length + 1 ? frame->column
+                                           : 1 + utf16_length((struct span){line.start, frame->column - 1});
 }

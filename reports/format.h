@@ -9,7 +9,7 @@
 struct output {
     FILE *stream;
     struct arena *arena; /* for the writer's own use */
-    bool color;
+    bool color, is_terminal;
     bool stats;
     const char *source_root; /* absolute, or NULL */
 };
@@ -29,6 +29,8 @@ report_writer write_text, write_short, write_json, write_sarif, write_github, wr
 
 /* These go with any format, as plain text. */
 report_writer write_stats, write_problems;
+
+report_writer write_diff;
 
 /* "1 error and 2 warnings in 14 kernels (1 not checked in full)" */
 const char *summarise(struct arena *arena, const struct report *report);

@@ -42,3 +42,25 @@ void json_file_close(struct json_file *file)
     json_decref(file->document);
     free(file->content.bytes);
 }
+
+json_t *json_conditions(struct arena *arena, const struct kernel_report *kernel)
+{
+    json_t *conditions = json_array();
+    vec_each (condition, &kernel->conditions) {
+        const struct assumption_text *assumption = &assumptions[condition->assumption];
+        json_array_append_new(
+            conditions, json_pack("{s:s, s:s, s:{s:o, s:I}}", "assumption", assumption->id, "message",
+                                  arena_printf(arena, "%s, unless %s", condition->fault, assumption->unless), "ptx",
+                                  "file", json_text(arena, kernel->file), "line", (json_int_t)condition->line));
+    }
+    return conditions;
+}
+
+json_t *json_proved(const struct kernel_report *kernel)
+{
+    json_t *names = json_array();
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        if (has_property(kernel->proved, property))
+            json_array_append_new(names, json_string(property_names[property]));
+    return names;
+}

@@ -28,4 +28,7 @@ struct json_file {
 struct json_file json_file_open(struct arena *arena, const char *path, size_t limit);
 void json_file_close(struct json_file *file);
 
+json_t *json_conditions(struct arena *arena, const struct kernel_report *kernel);
+json_t *json_proved(const struct kernel_report *kernel);
+
 #endif

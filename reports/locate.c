@@ -10,7 +10,7 @@ void listing_open(struct listing *listing, struct arena *lasting, const char *na
     listing->source->path = name;
     listing->source->absolute = absolute;
     if (may_have_comments(text))
-        listing->source->comments = find_comments(lasting, listing_lines(listing));
+        listing->source->comments = find_comments(lasting, listing_lines(listing), DIALECT_C);
 }
 
 void listing_close(struct listing *listing)
@@ -40,7 +40,7 @@ struct frame frame_of_loc(const struct locator *locator, const struct loc *loc)
     if (!found)
         return (struct frame){0};
     const struct source_name *file = &locator->files.items[found - 1];
-    return (struct frame){file->name, file->source, loc->line, loc->column ? loc->column : 1};
+    return (struct frame){file->name, file->source, loc->line, loc->column ? loc->column : 1, file->is_stale};
 }
 
 struct frame frame_of_function(const struct locator *locator, const struct function *function)

@@ -11,11 +11,15 @@ struct report *report_new(void)
 
 void report_free(struct report *report)
 {
-    vec_each (arena, &report->worker_arenas)
-        arena_free(arena);
-    source_table_free(&report->sources);
-    struct arena own = report->arena;
-    arena_free(&own);
+    while (report) {
+        struct report *earlier = report->earlier;
+        vec_each (arena, &report->worker_arenas)
+            arena_free(arena);
+        source_table_free(&report->sources);
+        struct arena own = report->arena;
+        arena_free(&own);
+        report = earlier;
+    }
 }
 
 bool report_has_bad_input(const struct report *report)
@@ -34,6 +38,8 @@ detail_list finding_details(struct arena *arena, const struct finding *finding)
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i].text && *all[i].text)
             vec_push(arena, &details, all[i]);
+    if (finding->fix)
+        vec_push(arena, &details, (struct detail){"fix", finding->fix->summary});
     return details;
 }
 
@@ -46,7 +52,9 @@ const char *level_name(enum level level)
 
 const char *block_source_name(enum block_source source)
 {
-    static const char *const names[] = {
-        [BLOCK_FROM_OPTION] = "option", [BLOCK_FROM_DIRECTIVE] = "directive", [BLOCK_INFERRED] = "inferred"};
+    static const char *const names[] = {[BLOCK_FROM_OPTION] = "option",
+                                        [BLOCK_FROM_HOST] = "host",
+                                        [BLOCK_FROM_DIRECTIVE] = "directive",
+                                        [BLOCK_INFERRED] = "inferred"};
     return names[source];
 }

@@ -2,8 +2,9 @@
 #ifndef PTXLINT_REPORTS_REPORT_H
 #define PTXLINT_REPORTS_REPORT_H
 
+#include "analysis/lint.h"
+#include "reports/edit.h"
 #include "reports/excerpt.h"
-#include "reports/source.h"
 
 /* Strings hold raw bytes from the user's files. Each format escapes them in its own way. */
 
@@ -11,6 +12,7 @@ struct frame {
     const char *file; /* as the input spells it; `source->path` is where to open it */
     struct source *source;
     uint32_t line, column;
+    bool is_stale; /* the file is not the text that was compiled, so its comments do not hold */
 };
 
 struct place {
@@ -38,6 +40,8 @@ struct finding {
     enum level level;
     bool fails_run;
     const char *message;
+    const char *numbered_message; /* as the rule gave it, if `message` has the names of parameters; or NULL */
+    enum remedy remedy;
     const char *help;    /* or NULL */
     const char *kernel;  /* as the PTX spells it; NULL outside a function */
     string_list also_in; /* other kernels with the same fault */
@@ -45,7 +49,10 @@ struct finding {
     VEC(struct remark) related;
     const struct evidence *evidence; /* or NULL */
     const struct comment *comment;   /* what an `unused-suppression` is about */
+    const struct fix *fix;           /* or NULL */
     uint64_t cause;                  /* equal for findings that are to be folded; means nothing outside the run */
+    uint64_t cure;                   /* equal for those that one tried barrier mends; or 0 */
+    VEC(uint64_t) joined_causes;     /* of the findings that were made part of this one for that reason */
     uint64_t fingerprint;
 };
 
@@ -56,6 +63,13 @@ struct gap {
     uint32_t line; /* in the PTX */
 };
 
+/* A conditional obligation. */
+struct kernel_condition {
+    enum assumption assumption;
+    const char *fault; /* a constant */
+    uint32_t line;     /* of the PTX */
+};
+
 struct kernel_report {
     const char *file, *name;
     uint32_t module;
@@ -64,10 +78,32 @@ struct kernel_report {
     bool is_analysed; /* if not, it was only parsed, and the rest is zero */
     struct dim3 block;
     enum block_source block_from;
+    struct launch_sites launches;
     VEC(struct gap) unchecked;
-    uint32_t suspects, suspects_reached, runs;
+    VEC(struct kernel_condition) conditions;
+    enum verdict verdict;
+    property_set proved;
+    uint32_t obligations, open_obligations, runs;
     uint64_t steps;
     double seconds;
+};
+
+/* Whether a kernel is not faulty, and has the properties that were asked for or the usual ones. The worst comes first.
+ */
+enum proof_standing { NOT_PROVED, PROVED_FOR_A_GUESS, PROVED, PROOF_STANDING_COUNT };
+
+static inline enum proof_standing proof_standing(const struct kernel_report *kernel, property_set asked)
+{
+    if (kernel->verdict == VERDICT_FAULTY || required_properties(asked) & ~kernel->proved)
+        return NOT_PROVED;
+    return kernel->block_from == BLOCK_INFERRED ? PROVED_FOR_A_GUESS : PROVED;
+}
+
+/* A kernel or a function that the rules were run on. */
+struct checked_function {
+    const char *name;
+    const struct source *source; /* where it is defined, or else its PTX */
+    rule_set rules;
 };
 
 /* Something to say about a file as a whole. */
@@ -86,11 +122,19 @@ struct report {
 
     finding_list findings;
     finding_list unfolded; /* each kernel's own copy of every finding that no comment silenced */
+    finding_list silenced; /* and of those that one did */
     VEC(struct kernel_report) kernels;
     problem_list errors;  /* what could not be read or compiled */
     problem_list notices; /* worth saying, but no failure */
     string_list dumps;
+    edit_list edits;        /* of all the fixes, settled */
+    finding_list fixed;     /* those that are gone since the files were changed */
+    struct report *earlier; /* of the files before that, which `fixed` points into; or NULL */
+    uint32_t kernel_count;  /* each once, for however many architectures it is in `kernels` */
+    uint32_t verdict_counts[VERDICT_COUNT];
+    uint32_t proof_counts[PROOF_STANDING_COUNT];
     uint32_t file_count, suppressed_count, baselined_count;
+    bool has_unread_hosts; /* the settings put off reading some host code */
 };
 
 struct report *report_new(void);

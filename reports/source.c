@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 
@@ -34,14 +35,16 @@ static const char *const system_patterns[] = {
     "*/include/cuda_awbarrier*",
     "*/include/cuda_pipeline*",
     "*/include/cuda_[bf][fp][0-9]*",
-    "*/include/device_*functions.h*",
+    "*/include/device_functions.h*",
+    "*/include/device_atomic_functions.h*",
+    "*/include/device_double_functions.h*",
     "*/include/sm_[0-9][0-9]_*",
     "*-packages/nvidia/*",
     "*-packages/torch/include/*",
     "*-packages/triton/language/*",
 };
 
-static bool is_system_header(const char *path)
+bool is_system_header(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(system_patterns); i++)
         if (fnmatch(system_patterns[i], path, 0) == 0)
@@ -100,15 +103,56 @@ static const char *relocate(struct arena *arena, const struct source_search *sea
     return find_under_root(arena, search->root, name);
 }
 
-/* A file that cannot be read is no error: its findings only lack their excerpts. */
-static void read_source(struct arena *arena, struct source *source)
+static bool mentions(struct span text, const char *word)
 {
-    struct buffer buffer;
-    if (!is_regular_file(source->absolute) || read_file(source->absolute, MAX_SOURCE_BYTES, &buffer) != 0)
+    return memmem(text.start, text.length, word, strlen(word));
+}
+
+static bool has_source_suffix(const char *path)
+{
+    static const char *const suffixes[] = {".cu",  ".cuh", ".c",   ".cc",  ".cpp", ".cxx", ".c++", ".h",   ".hh",
+                                           ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".hip",
+                                           ".cl",  ".cuf", ".f90", ".py",  ".jl",  ".rs",  ".mojo"};
+    const char *suffix = strrchr(path, '.');
+    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
+        if (strcasecmp(suffix, suffixes[i]) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * A `.file` can name anything, and reports are passed on. So a file must say that it is device code, or have the name
+ * and the calls or indices of a program. Python is a language of settings too, and must speak of a GPU.
+ */
+static bool is_plainly_source(const char *path, struct span text)
+{
+    static const char *const gpu_words[] = {"triton", "numba", "cuda", "cupy", "cutlass", "kernel", "jit", "warp"};
+    if (mentions(text, "__global__") || mentions(text, "__device__"))
+        return *path_name(path) != '.' && !memchr(text.start, '\0', text.length);
+    bool is_for_gpu = !ends_with(path, ".py");
+    for (size_t i = 0; i < COUNT_OF(gpu_words); i++)
+        is_for_gpu |= mentions(text, gpu_words[i]);
+    return is_for_gpu && has_source_suffix(path) && (mentions(text, "(") || mentions(text, "["));
+}
+
+/* A file that cannot be read is no error: its findings only lack their excerpts. */
+static void read_source(struct arena *arena, const struct overlay *overlay, struct source *source)
+{
+    struct buffer buffer = {0};
+    const struct stand_in *stand_in = overlay_find(overlay, source->absolute);
+    if (!stand_in &&
+        (!is_regular_file(source->absolute) || read_file(source->absolute, MAX_SOURCE_BYTES, &buffer) != 0))
         return;
-    struct span text = span_without_bom((struct span){buffer.bytes, buffer.length});
-    source->lines = lines_index(arena, arena_strndup(arena, text.start, text.length), text.length);
-    source->comments = find_comments(arena, &source->lines);
+    struct span whole = stand_in ? stand_in->text : (struct span){buffer.bytes, buffer.length};
+    struct span text = span_without_bom(whole);
+    source->has_bom = text.length < whole.length;
+    bool may_be_quoted = is_plainly_source(source->absolute, text);
+    if (may_be_quoted || has_source_suffix(source->absolute)) {
+        struct lines lines = lines_index(arena, arena_strndup(arena, text.start, text.length), text.length);
+        source->comments = find_comments(arena, &lines, dialect_of(source->absolute));
+        if (may_be_quoted)
+            source->lines = lines;
+    }
     free(buffer.bytes);
 }
 
@@ -121,7 +165,7 @@ static struct source *add_source(struct source_table *table, const char *path, c
     if (!source->path)
         source->path = is_regular_file(absolute) ? source->absolute : arena_strdup(&table->arena, path);
     if (!is_system)
-        read_source(&table->arena, source);
+        read_source(&table->arena, table->overlay, source);
     return source;
 }
 
@@ -144,10 +188,12 @@ struct source_name source_find(struct arena *arena, struct source_table *table, 
 {
     const char *moved = relocate(arena, search, name);
     const char *path = moved ? moved : name;
+    bool is_in_place = !moved && *name == '/';
     if (!moved && *name != '/') {
         const char *beside = path_join(arena, folder, name);
-        path = is_regular_file(beside) ? beside : name;
+        is_in_place = is_regular_file(beside);
+        path = is_in_place ? beside : name;
     }
     return (struct source_name){arena_strdup(arena, moved ? moved : name),
-                                intern(table, path, path_absolute(arena, path))};
+                                intern(table, path, path_absolute(arena, path)), is_in_place};
 }

@@ -4,6 +4,7 @@
 
 #include "reports/comment.h"
 #include "support/map.h"
+#include "support/overlay.h"
 
 #include <pthread.h>
 
@@ -12,8 +13,10 @@ struct source {
     const char *path;     /* to show and to open: relative to the working folder if it lies in there */
     const char *absolute; /* NULL for a text that is no file */
     bool is_system;       /* a toolkit or system header, which is not read */
-    struct lines lines;   /* has no lines unless the file was read */
+    struct lines lines;   /* has no lines unless the file was read, and is plainly source code */
+    bool has_bom;         /* which `lines` leaves out */
     struct comments comments;
+    const char *compiled_from; /* of PTX that this run has compiled: the input */
 };
 
 struct path_mapping {
@@ -31,6 +34,7 @@ struct source_table {
     pthread_mutex_t lock;
     struct arena arena;
     const char *working_folder;
+    const struct overlay *overlay; /* or NULL */
     struct map by_path;
     VEC(struct source *) sources;
 };
@@ -39,7 +43,12 @@ struct source_table {
 struct source_name {
     const char *name; /* as the PTX spells it, unless the user's search moved it */
     struct source *source;
+    bool is_in_place; /* it is where the PTX says, and was not searched for */
+    bool is_stale;    /* it is not the text that was compiled, so its comments do not hold */
 };
+
+/* Whether a path is that of the toolkit's or the system's headers. */
+bool is_system_header(const char *path);
 
 void source_table_init(struct source_table *table);
 void source_table_free(struct source_table *table);

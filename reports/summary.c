@@ -25,6 +25,36 @@ static const char *count_findings(struct arena *arena, const struct report *repo
     return parts.count ? join(arena, &parts, " and ") : "No findings";
 }
 
+static const char *count_verdicts(struct arena *arena, const struct report *report)
+{
+    const uint32_t *counts = report->verdict_counts;
+    string_list parts = {0};
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (counts[verdict])
+            vec_push(arena, &parts, arena_printf(arena, "%u %s", counts[verdict], verdict_name(verdict)));
+    return parts.count ? arena_printf(arena, ": %s", join(arena, &parts, ", ")) : "";
+}
+
+static const char *count_proofs(struct arena *arena, const struct report *report)
+{
+    uint32_t sure = report->proof_counts[PROVED], guessed = report->proof_counts[PROVED_FOR_A_GUESS];
+    if (sure && guessed)
+        return arena_printf(arena, "; %u proved, and %u more for a guessed block", sure, guessed);
+    return sure || guessed ? arena_printf(arena, "; %u proved%s", sure + guessed, guessed ? " for a guessed block" : "")
+                           : "";
+}
+
+static bool hides_conditions(const struct report *report)
+{
+    vec_each (finding, &report->findings)
+        if ((*finding)->rule == &rule_conditional_fault)
+            return false;
+    vec_each (kernel, &report->kernels)
+        if (kernel->verdict == VERDICT_CONDITIONAL)
+            return true;
+    return false;
+}
+
 static string_list list_caveats(struct arena *arena, const struct report *report)
 {
     uint32_t incomplete = 0, only_parsed = 0;
@@ -37,6 +67,8 @@ static string_list list_caveats(struct arena *arena, const struct report *report
         vec_push(arena, &caveats, "syntax only");
     if (incomplete)
         vec_push(arena, &caveats, arena_printf(arena, "%u not checked in full", incomplete));
+    if (report->fixed.count)
+        vec_push(arena, &caveats, arena_printf(arena, "%s fixed", counted(arena, report->fixed.count, "finding")));
     if (report->suppressed_count)
         vec_push(arena, &caveats,
                  arena_printf(arena, "%s ignored", counted(arena, report->suppressed_count, "finding")));
@@ -45,15 +77,18 @@ static string_list list_caveats(struct arena *arena, const struct report *report
                  arena_printf(arena, "%s in the baseline", counted(arena, report->baselined_count, "finding")));
     if (report->errors.count)
         vec_push(arena, &caveats, counted(arena, report->errors.count, "bad input"));
+    if (hides_conditions(report))
+        vec_push(arena, &caveats, "--enable=conditional-fault shows the conditions");
     return caveats;
 }
 
 const char *summarise(struct arena *arena, const struct report *report)
 {
     const char *text =
-        arena_printf(arena, "%s in %s", count_findings(arena, report), counted(arena, report->kernels.count, "kernel"));
+        arena_printf(arena, "%s in %s", count_findings(arena, report), counted(arena, report->kernel_count, "kernel"));
     if (report->file_count > 1)
         text = arena_printf(arena, "%s from %u files", text, report->file_count);
+    text = arena_printf(arena, "%s%s%s", text, count_verdicts(arena, report), count_proofs(arena, report));
     string_list caveats = list_caveats(arena, report);
     return caveats.count ? arena_printf(arena, "%s (%s)", text, join(arena, &caveats, ", ")) : text;
 }
@@ -70,9 +105,14 @@ static void write_kernel_stats(const struct output *output, const struct kernel_
     fputc('\n', out);
     if (!kernel->is_analysed)
         return;
-    fprintf(out, "  checked: %s; %u of %s reached in %s, %" PRIu64 " steps, %.2f ms\n",
-            kernel_is_complete(kernel) ? "in full" : "in part", kernel->suspects_reached,
-            counted(arena, kernel->suspects, "suspect"), counted(arena, kernel->runs, "run"), kernel->steps,
+    fprintf(out, "  verdict: %s\n", verdict_name(kernel->verdict));
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        if (has_property(kernel->proved, property))
+            fprintf(out, "%s%s%s", property ? ", " : "   proved: ", property_names[property],
+                    kernel->proved >> (property + 1) ? "" : "\n");
+    fprintf(out, "  checked: %s; %u of %s settled in %s, %" PRIu64 " steps, %.2f ms\n",
+            kernel_is_complete(kernel) ? "in full" : "in part", kernel->obligations - kernel->open_obligations,
+            counted(arena, kernel->obligations, "obligation"), counted(arena, kernel->runs, "run"), kernel->steps,
             1e3 * kernel->seconds);
     vec_each (gap, &kernel->unchecked)
         fprintf(out, "unchecked: line %u: %s\n", gap->line, printable(arena, gap->reason));

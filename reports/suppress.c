@@ -1,5 +1,17 @@
 #include "reports/suppress.h"
 
+static uint32_t count_ignores(const struct source *source)
+{
+    return source->comments.ignores.count + source->comments.kernel_ignores.count;
+}
+
+static const struct comment *ignore_at(const struct source *source, uint32_t index)
+{
+    const struct comments *comments = &source->comments;
+    uint32_t count = comments->ignores.count;
+    return index < count ? &comments->ignores.items[index] : &comments->kernel_ignores.items[index - count];
+}
+
 static bool deserves_note(const struct comment *comment, rule_set enabled)
 {
     return comment->problem || (comment->rules & enabled);
@@ -23,9 +35,11 @@ static struct finding *unused_note(struct arena *arena, const struct comment *co
 
 void doubt_ptx_comments(struct arena *arena, struct listing *listing, rule_set enabled, finding_list *findings)
 {
-    vec_each (comment, &listing->source->comments.ignores)
+    for (uint32_t i = 0; i < count_ignores(listing->source); i++) {
+        const struct comment *comment = ignore_at(listing->source, i);
         if (deserves_note(comment, enabled))
             vec_push(arena, findings, unused_note(arena, comment, place_at_offset(arena, listing, comment->offset)));
+    }
 }
 
 /* A header's comment may be meant for code that only another file instantiates. */
@@ -43,8 +57,9 @@ static bool is_exercised(const struct locator *locator, const struct source *sou
 void doubt_source_comments(struct arena *arena, const struct locator *locator, rule_set enabled, finding_list *findings)
 {
     vec_each (file, &locator->files) {
-        vec_each (comment, &file->source->comments.ignores) {
-            if (!deserves_note(comment, enabled) || !is_exercised(locator, file->source, comment))
+        for (uint32_t i = 0; i < count_ignores(file->source); i++) {
+            const struct comment *comment = ignore_at(file->source, i);
+            if (file->is_stale || !deserves_note(comment, enabled) || !is_exercised(locator, file->source, comment))
                 continue;
             struct place place = place_at_offset(arena, locator->listing, locator->module->offset);
             place.statement = NULL;
@@ -55,14 +70,22 @@ void doubt_source_comments(struct arena *arena, const struct locator *locator, r
     }
 }
 
-static bool silence_at(const struct frame *frame, rule_set rule)
+static bool silence_by(const comment_list *all, uint32_t line, rule_set rule)
 {
     bool is_silenced = false;
-    comment_list comments = comments_governing(&frame->source->comments.ignores, frame->line);
+    comment_list comments = comments_governing(all, line);
     vec_each (comment, &comments)
         if (comment->rules & rule)
             is_silenced = comment->is_used = true;
     return is_silenced;
+}
+
+static bool silence_at(const struct frame *frame, rule_set rule)
+{
+    if (frame->is_stale)
+        return false;
+    bool by_statement = silence_by(&frame->source->comments.ignores, frame->line, rule);
+    return silence_by(&frame->source->comments.kernel_ignores, frame->line, rule) || by_statement;
 }
 
 /* Marks every comment that applies as used, not only the first. */

@@ -131,8 +131,22 @@ static void write_finding(const struct output *output, const struct finding *fin
     end_line(output);
 }
 
+static void write_fixed(const struct output *output, const struct report *report)
+{
+    vec_each (finding, &report->fixed) {
+        const struct frame *frame = place_frame(&(*finding)->place);
+        put(output, STRONG, "%s:%u:%u: ", frame->source->path, frame->line, frame->column);
+        put(output, GREEN, "fixed: ");
+        put(output, PLAIN, "%s [%s]", (*finding)->fix->summary, (*finding)->rule->id);
+        end_line(output);
+    }
+}
+
 void write_text(const struct output *output, const struct report *report)
 {
+    write_fixed(output, report);
+    if (report->fixed.count)
+        end_line(output);
     bool lacks_lines = false;
     vec_each (item, &report->findings) {
         const struct finding *finding = *item;
@@ -154,6 +168,7 @@ void write_text(const struct output *output, const struct report *report)
 
 void write_short(const struct output *output, const struct report *report)
 {
+    write_fixed(output, report);
     vec_each (finding, &report->findings)
         write_first_line(output, *finding);
 }

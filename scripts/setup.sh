@@ -15,7 +15,9 @@ is_present() {
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libclang-rt-14-dev) ls "$(clang-14 -print-runtime-dir)"/libclang_rt.fuzzer* ;;
     check) pkg-config --exists check ;;
+    python3-venv) "$(find_python)" -c "import ensurepip" ;;
     python3-*) "$(find_python)" -c "import ${1#python3-}" ;;
+    ninja-build) have ninja ;;
     neovim) have nvim ;;
     chromium-driver) have chromedriver ;;
     node-typescript) have tsc ;;
@@ -55,9 +57,43 @@ need_build_tools() {
 
 need_test_tools() {
     need_build_tools
-    need check python3 python3-jsonschema
+    need check python3 python3-jsonschema python3-pytest
     need git cmake pre-commit zsh
     need neovim chromium chromium-driver python3-selenium
+    need ninja-build z3
+    need_cuobjdump
+}
+
+# Some CUDA toolkits come without it, and Debian's main archive has none. Without it the tests of binaries are skipped.
+need_cuobjdump() {
+    tools=${XDG_CACHE_HOME:-$HOME/.cache}/ptxlint-test-tools
+    PATH=$PATH:$tools/bin
+    if have nvcc && ! have cuobjdump && have micromamba; then
+        echo "Installing cuda-cuobjdump" >&2
+        micromamba create --quiet --yes --no-deps --prefix "$tools" --channel conda-forge cuda-cuobjdump >&2 || true
+    fi
+    have cuobjdump || echo "There is no cuobjdump, so the tests of binaries will be skipped." >&2
+}
+
+# need_environment NAME PACKAGE...: from conda-forge, in build-env/NAME. Without it, the tests that use it are skipped.
+need_environment() {
+    environment=$root/build-env/$1
+    shift
+    [ "$(cat "$environment/packages" 2>/dev/null)" != "$*" ] || return 0
+    have micromamba || { echo "Without micromamba, the tests that need these are skipped: $*" >&2 && return; }
+    echo "Installing $* in $environment" >&2
+    rm -rf "$environment"
+    if micromamba create -q -y -p "$environment" --override-channels -c conda-forge "$@" >&2; then
+        echo "$*" >"$environment/packages"
+    else
+        echo "That failed, so the tests that need them are skipped." >&2
+    fi
+}
+
+need_test_environments() {
+    need_environment kernels python=3.12 pytest pytest-xdist triton numba-cuda cupy-core cuda-nvrtc cuda-nvcc-impl
+    need_environment editor code-server
+    [ ! -f "$root/build-env/editor/packages" ] || quietly env PATH="$root/build-env/editor/bin:$PATH" "$root/scripts/vsix"
 }
 
 # quietly COMMAND...: shows the output only if the command fails.

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
@@ -143,4 +144,12 @@ void arena_free(struct arena *arena)
     free_chunks(arena->used);
     free_chunks(arena->spare);
     *arena = (struct arena){0};
+}
+
+/* Other threads may be running, so nothing is flushed or torn down. The lock keeps them from saying it too. */
+void out_of_memory(void)
+{
+    flockfile(stderr);
+    fputs("ptxlint: error: out of memory\n", stderr);
+    _exit(2);
 }

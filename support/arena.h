@@ -15,7 +15,7 @@ struct arena {
     char *next, *end;
 };
 
-/* The program defines what happens then, so that no allocation needs checking. */
+/* Says so and ends the process with status 2, so that no allocation needs checking. */
 _Noreturn void out_of_memory(void);
 
 /* Uninitialised, and aligned for any type. */

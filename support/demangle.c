@@ -4,13 +4,18 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BRIEF_LENGTH = 110, BRIEF_DEPTH = 3 };
+enum { BRIEF_LENGTH = 110, BRIEF_DEPTH = 3, LONGEST_NAME = 32 << 10 };
 
-/* Its header is C++ only. NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+static const char ellipsis[] = "...";
+
+/*
+ * The form of `__cxa_demangle` that hands over its text in pieces, and takes memory only from the stack.
+ * It has no header. NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
+int __gcclibcxx_demangle_callback(const char *name, void (*take)(const char *, size_t, void *), void *taker);
 
 /* With -rdc, a static kernel is `__nv_static_N_`, N characters that stand for its file, `_` and its name. */
 static const char *skip_static_prefix(const char *name)
@@ -54,19 +59,64 @@ static void erase_all(char *text, const char *word)
         memmove(at, at + strlen(word), strlen(at + strlen(word)) + 1);
 }
 
+struct spelling {
+    char text[LONGEST_NAME + sizeof ellipsis];
+    size_t length;
+    jmp_buf when_full;
+};
+
+static void take_piece(const char *piece, size_t length, void *taker)
+{
+    struct spelling *spelling = taker;
+    size_t room = LONGEST_NAME - spelling->length, taken = length < room ? length : room;
+    char *end = mempcpy(spelling->text + spelling->length, piece, taken);
+    spelling->length += taken;
+    *end = '\0';
+    if (taken < length) {
+        memcpy(end, ellipsis, sizeof ellipsis);
+        longjmp(spelling->when_full, 1);
+    }
+}
+
+/* Each `using T1 = Two<T0, T0>` adds a few bytes to a name and doubles its spelling, which must therefore be cut. */
+static bool spell(struct spelling *spelling, const char *name)
+{
+    spelling->length = 0;
+    *spelling->text = '\0';
+    if (setjmp(spelling->when_full))
+        return true;
+    return __gcclibcxx_demangle_callback(name, take_piece, spelling) == 0;
+}
+
+/*
+ * The demangler searches all of a pack expansion before it spells any of it. So a name that is too long is found out
+ * with stand-ins that take the same places: qualifiers for the expansion of a type, and a plus for an expression's.
+ */
+static bool overflows_without_packs(struct arena *arena, struct spelling *spelling, const char *name)
+{
+    if (!strstr(name, "Dp") && !strstr(name, "Xsp"))
+        return false;
+    char *copy = arena_strdup(arena, name);
+    for (char *at = copy; *at; at++) {
+        if (starts_with(at, "Dp"))
+            at[0] = 'V', at[1] = 'K';
+        else if (starts_with(at, "Xsp"))
+            at[1] = 'p', at[2] = 's';
+    }
+    return spell(spelling, copy) && spelling->length == LONGEST_NAME;
+}
+
 const char *demangle(struct arena *arena, const char *name)
 {
     name = skip_static_prefix(name);
     if (!starts_with(name, "_Z"))
         return name;
     char *portable = anonymise_namespaces(arena, name);
-    char *demangled = __cxa_demangle(portable, NULL, NULL, NULL);
-    if (!demangled)
+    struct spelling spelling;
+    if (!overflows_without_packs(arena, &spelling, portable) && !spell(&spelling, portable))
         return portable;
-    erase_all(demangled, "_INTERNAL::");
-    const char *copy = arena_strdup(arena, demangled);
-    free(demangled);
-    return copy;
+    erase_all(spelling.text, "_INTERNAL::");
+    return arena_strdup(arena, spelling.text);
 }
 
 static int nesting_change(char c)
@@ -154,6 +204,9 @@ const char *demangle_variable(struct arena *arena, const char *name)
         return name;
     /* The pieces of a variable that the compiler has split are numbered `_$_0`, `_$_1` and so on. */
     const char *piece = strstr(name, "_$_");
-    const char *full = demangle(arena, piece ? arena_strndup(arena, name, (size_t)(piece - name)) : name);
+    const char *whole = piece ? arena_strndup(arena, name, (size_t)(piece - name)) : name;
+    const char *full = demangle(arena, whole);
+    if (ends_with(full, ellipsis))
+        return trailing_word(whole);
     return starts_with(full, "_Z") ? trailing_word(full) : last_component(full);
 }

@@ -4,7 +4,7 @@
 
 #include "support/arena.h"
 
-/* In full, less the parts that nvcc derives from the file's path. */
+/* In full, less the parts that nvcc derives from the file's path. Past 32 KiB it ends in "...". */
 const char *demangle(struct arena *arena, const char *name);
 
 /* Without its return type and parameters: "ns::reduce<256>". */

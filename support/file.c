@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,19 @@ int write_file_atomically(const char *path, struct span content)
     return error;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void remove_folder(const char *path)
+{
+    enum { MOST_OPEN_FOLDERS = 32 };
+    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 bool is_regular_file(const char *path)
 {
     struct stat status;
@@ -187,4 +201,12 @@ const char *path_under(const char *folder, const char *path)
     if (*rest == '/')
         return rest + 1;
     return ends_with(folder, "/") ? rest : NULL;
+}
+
+const char *path_from(struct arena *arena, const char *folder, const char *path)
+{
+    const char *up = "";
+    for (; !path_under(folder, path); folder = path_folder(arena, folder))
+        up = arena_printf(arena, "../%s", up);
+    return arena_printf(arena, "%s%s", up, path_under(folder, path));
 }

@@ -26,6 +26,9 @@ void buffer_stream_close(FILE *stream);
 /* A reader, or whoever comes after a crash, finds either the old content or the new. */
 int write_file_atomically(const char *path, struct span content);
 
+/* With all that is in it. Links are removed, not followed. */
+void remove_folder(const char *path);
+
 bool is_regular_file(const char *path);
 bool is_folder(const char *path);
 
@@ -42,5 +45,8 @@ const char *path_uri(struct arena *arena, const char *path);
 
 /* The rest of `path` after `folder` and a slash, or NULL if it is not in there. */
 const char *path_under(const char *folder, const char *path);
+
+/* The way from one absolute path, a folder, to another, perhaps through `..`. */
+const char *path_from(struct arena *arena, const char *folder, const char *path);
 
 #endif

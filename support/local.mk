@@ -7,5 +7,6 @@ libptxlint_a_SOURCES += \
 	support/heap.c support/heap.h \
 	support/lines.c support/lines.h \
 	support/map.c support/map.h \
+	support/overlay.h \
 	support/text.c support/text.h \
 	support/vec.c support/vec.h

@@ -28,7 +28,7 @@ struct span span_trim(struct span span)
 
 struct span span_without_bom(struct span span)
 {
-    bool has_bom = span.length >= 3 && memcmp(span.start, "\xef\xbb\xbf", 3) == 0;
+    bool has_bom = span.length >= 3 && memcmp(span.start, BYTE_ORDER_MARK, 3) == 0;
     return has_bom ? (struct span){span.start + 3, span.length - 3} : span;
 }
 
@@ -103,12 +103,21 @@ const char *printable(struct arena *arena, const char *text)
     return result;
 }
 
+size_t character_length(struct span span)
+{
+    char bytes[sizeof(uint32_t) + 1] = {0};
+    memcpy(bytes, span.start, span.length < sizeof(uint32_t) ? span.length : sizeof(uint32_t));
+    size_t length = decode(bytes).length;
+    return length ? length : 1;
+}
+
 uint32_t utf16_length(struct span span)
 {
     uint32_t units = 0;
-    for (size_t i = 0; i < span.length; i++) {
-        unsigned char byte = (unsigned char)span.start[i];
-        units += ((byte & 0xc0) != 0x80) + (byte >= 0xf0);
+    for (size_t i = 0; i < span.length; units++) {
+        size_t length = character_length((struct span){span.start + i, span.length - i});
+        units += length == sizeof(uint32_t);
+        i += length;
     }
     return units;
 }

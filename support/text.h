@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef VEC(const char *) string_list;
 
 /* Part of a longer text. */
@@ -27,6 +29,9 @@ const char *valid_utf8(struct arena *arena, const char *text);
 
 /* Safe for a terminal, and one line: a tab becomes spaces, and other controls and stray bytes become `\xNN`. */
 const char *printable(struct arena *arena, const char *text);
+
+/* The bytes of the first character. One that is not UTF-8 is taken for a single byte, as in Latin-1. */
+size_t character_length(struct span span);
 
 /* How many UTF-16 code units the UTF-8 in `span` takes, which is how editors count columns. */
 uint32_t utf16_length(struct span span);

@@ -9,6 +9,7 @@ from pathlib import Path
 KERNEL_NAME = re.compile(r"\b(?:bad|ok)_\w+")
 STRING = re.compile(r'"(?:\\.|[^"\\])*"')
 LAUNCH_KEYS = {"block", "grid", "cluster", "smem", "param", "n", "arch", "lint-arch", "nvcc", "enable", "shape", "run"}
+LAUNCH_KEYS |= {"assume", "buffer", "prove"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Expectations:
     absent: set[str] = field(default_factory=set)
     complete: bool | None = None
     reason: str = ""
+    known_miss: str = ""  # why the fault is not found today
 
     def read(self, line: int, comment: str) -> None:
         found = re.search(r"\bexpect(-[\w-]+|(?=:)):?\s*(.*)", comment)
@@ -43,6 +45,8 @@ class Expectations:
             self.marks.append(Mark(line, rules, level[1] if level else None, text[1] if text else None))
         elif kind == "-not":
             self.absent.update(rules)
+        elif kind == "-miss" and rest:
+            self.known_miss = rest
         elif kind in ("-complete", "-incomplete"):
             self.complete, self.reason = kind == "-complete", rest
         else:

@@ -6,7 +6,7 @@ PY_LOG_DRIVER = $(TAP_DRIVER) --ignore-exit
 PY_LOG_COMPILER = $(PYTHON) -B
 AM_TESTS_ENVIRONMENT = export PTXLINT='$(abs_top_builddir)/ptxlint';
 TESTS =
-EXTRA_DIST += tests/README.md tests/cli tests/fixtures \
+EXTRA_DIST += tests/README.md tests/cli tests/fixtures tests/hosted \
 	tests/compile_fixture.py tests/fixture.py tests/run_cli.py tests/run_fixtures.py
 
 if HAVE_PYTHON
@@ -26,6 +26,7 @@ tests_unit_run_SOURCES += tests/unit/reports.c
 tests_unit_run_SOURCES += tests/unit/support.c
 tests_unit_run_SOURCES += tests/unit/modules.c tests/unit/modules.h
 tests_unit_run_SOURCES += tests/unit/test_lsp_messages.c
+tests_unit_run_SOURCES += tests/unit/test_proposals.c
 tests_unit_run_SOURCES += tests/unit/test_scanner.c
 tests_unit_run_SOURCES += tests/unit/test_mnemonic.c
 tests_unit_run_SOURCES += tests/unit/test_parser.c
@@ -42,3 +43,7 @@ tests_unit_run_SOURCES += tests/unit/test_memory_facts.c
 tests_unit_run_SOURCES += tests/unit/test_uniformity.c
 tests_unit_run_SOURCES += tests/unit/test_rule_support.c
 tests_unit_run_SOURCES += tests/unit/test_random_races.c
+tests_unit_run_SOURCES += tests/unit/toy_kernels.c tests/unit/toy_kernels.h tests/unit/toy_run.c
+tests_unit_run_SOURCES += tests/unit/test_random_proofs.c
+tests_unit_run_SOURCES += tests/unit/test_deciders.c
+tests_unit_run_SOURCES += tests/unit/test_prover.c

@@ -48,7 +48,10 @@ class Trial:
             yield f"--arch={launch['lint-arch']}"
         if not self.is_inferred:
             yield from (f"{option}={launch[key]}" for key, option in LAUNCH_OPTIONS.items() if key in launch)
-            yield from (f"--param={param}" for param in launch.get("param", "").split(",") if param)
+            for key in "param", "buffer", "assume":
+                yield from (f"--{key}={value}" for value in launch.get(key, "").split(",") if value)
+        if "prove" in launch:
+            yield f"--prove={launch['prove']}"
         if "enable" in launch:
             yield f"--enable={launch['enable']}"
         # A correct kernel has to pass the rules that its neighbours are there for.
@@ -80,7 +83,9 @@ class Trial:
         expected = self.kernel.expected
         loud = {finding["rule"] for finding in findings if finding["level"] != "note"}
         unmet = [mark for mark in expected.marks if not any(self.satisfies(finding, mark) for finding in findings)]
-        for mark in unmet:
+        if expected.known_miss and not unmet:
+            yield "the known miss is found: drop its 'expect-miss'"
+        for mark in [] if expected.known_miss else unmet:
             if mark.is_exact or len(unmet) == len(expected.marks):
                 yield f"missed {'|'.join(mark.rules)} on line {mark.line}"
         accepted = {rule for mark in expected.marks for rule in mark.rules}
@@ -100,6 +105,13 @@ class Trial:
         elif expected.complete is False and not any(expected.reason in reason for reason in reasons):
             yield f"not left unchecked for the reason '{expected.reason}'"
 
+    def judge_proof(self, kernels: list[Json]) -> Iterator[str]:
+        asked = set(filter(None, self.kernel.launch.get("prove", "").split(",")))
+        is_due = not self.kernel.is_bad and not self.kernel.expected.marks
+        for kernel in kernels:
+            if is_due and not asked <= set(kernel["proved"]):
+                yield "not proved"
+
     def faults(self) -> list[str]:
         """What is wrong, followed by the command and what it said; empty if all is well."""
         command = [PTXLINT, "--no-config", "--format=json", *self.options(), str(self.fixture.ptx)]
@@ -108,6 +120,7 @@ class Trial:
             return [f"exit status {done.returncode}", " ".join(command), *done.stderr.splitlines()]
         report = json.loads(done.stdout)
         faults = [*self.judge_findings(report["findings"]), *self.judge_coverage(report["kernels"])]
+        faults += self.judge_proof(report["kernels"])
         return faults and ["; ".join(faults), " ".join(command), *map(one_line, report["findings"])]
 
 
@@ -129,7 +142,8 @@ def trials_of(source: Path, rule_levels: dict[str, str]) -> Iterator[Trial]:
     for kernel in fixture.kernels:
         if "block" in kernel.launch:
             yield Trial(fixture, kernel, False, rule_levels)
-        if "block" not in kernel.launch or not (kernel.is_bad and kernel.launch.get("shape") == "needed"):
+        needs_shape = "prove" in kernel.launch or (kernel.is_bad and kernel.launch.get("shape") == "needed")
+        if "block" not in kernel.launch or not needs_shape:
             yield Trial(fixture, kernel, True, rule_levels)
 
 
@@ -169,7 +183,8 @@ def main() -> int:
         if faults:
             print(f"not ok {number} - {name}: " + "\n#   ".join(faults))
         elif not args.quiet:
-            print(f"ok {number} - {name}")
+            why = trials[name].kernel.expected.known_miss if name in trials else ""
+            print(f"ok {number} - {name}" + (f" # SKIP known miss: {why}" if why else ""))
     print(f"1..{len(results)}")
     return int(any(faults for _, faults in results))
 

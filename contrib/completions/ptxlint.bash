@@ -5,8 +5,9 @@
 _ptxlint_words() {
     case $2 in
     --color) echo auto always never ;;
-    --dump) echo cfg ssa uniformity intervals ;;
+    --dump) echo obligations runs launches cfg ssa uniformity intervals ;;
     --fail-on) echo error warning note never ;;
+    --prove) echo convergence shared-races global-races ;;
     --list-rules) echo markdown ;;
     --format) "$1" --help | sed -n '/^Formats:/{s/^Formats://; s/[,.]//gp}' ;;
     --enable | --disable | --explain) "$1" --list-rules | awk '{ print $1, $3 } END { print "all" }' ;;

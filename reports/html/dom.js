@@ -1,5 +1,9 @@
 // Building elements. All of the report's text goes in as text nodes, so none of it can become markup.
-/* exported report, byId, fill, html, svg, prose, spotOf, spotName, baseName, counted */
+/* exported report, byId, fill, html, svg, prose, spotOf, spotName, baseName, counted,
+   BATCH, moreButton, appendInBatches, filterSwitch */
+
+/** Only so many rows are made at a time, which keeps a report of any size quick. */
+const BATCH = 200;
 
 /** @type {LintReport} */
 const report = JSON.parse(byId('report').textContent || '');
@@ -77,4 +81,51 @@ function baseName(path) {
  */
 function counted(count, noun) {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/**
+ * A button that calls `more` when it is pressed or scrolled into view, and then goes.
+ * @param {number} left
+ * @param {() => void} more
+ */
+function moreButton(left, more) {
+  const button = html('button.more', `${left} more`);
+  const watcher = new IntersectionObserver(([{isIntersecting}]) => isIntersecting && button.click());
+  button.addEventListener('click', () => {
+    watcher.disconnect();
+    button.remove();
+    more();
+  });
+  watcher.observe(button);
+  return button;
+}
+
+/**
+ * @template T
+ * @param {HTMLElement} parent
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} draw
+ */
+function appendInBatches(parent, items, draw) {
+  parent.append(...items.slice(0, BATCH).map(draw));
+  const rest = items.slice(BATCH);
+  if (rest.length) parent.append(moreButton(rest.length, () => appendInBatches(parent, rest, draw)));
+}
+
+/**
+ * A button that takes a level or a verdict out of a set, or puts it back.
+ * @param {string} kind
+ * @param {string} label
+ * @param {Set<string>} chosen
+ * @param {() => void} onChange
+ */
+function filterSwitch(kind, label, chosen, onChange) {
+  const button = html(`button.level.${kind}`, label);
+  button.setAttribute('aria-pressed', 'true');
+  button.addEventListener('click', () => {
+    if (!chosen.delete(kind)) chosen.add(kind);
+    button.setAttribute('aria-pressed', String(chosen.has(kind)));
+    onChange();
+  });
+  return button;
 }

@@ -1,5 +1,6 @@
 // One finding in full.
-/* global report, html, prose, spotOf, spotName, counted, badge, toneOf, listings, pictures */
+/* global report, html, prose, spotOf, spotName, counted, badge, toneOf, listings, launchListing, fixListing,
+   pictures */
 /* exported findingView */
 
 /**
@@ -58,6 +59,8 @@ function findingView(finding) {
     pictures(finding),
     (places.length > 1 || places[0].callers.length > 0) && placeList(places),
     listings(finding),
+    finding.fix && fixListing(finding.fix),
+    witness && witness.launch && launchListing(witness.launch),
     lacksLines && html('p.faint', 'Compile with ', html('code', '-lineinfo'), ' to see the source beside the PTX.'),
     ruleView(finding.rule),
   ];

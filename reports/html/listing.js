@@ -1,6 +1,6 @@
 // The source and the PTX side by side, cut down to the lines around a finding's places.
 /* global report, html */
-/* exported THREAD_TONES, badge, toneOf, listings */
+/* exported THREAD_TONES, badge, toneOf, listings, launchListing, fixListing */
 
 const CONTEXT_LINES = 3;
 const THREAD_TONES = ['first', 'second'];
@@ -65,7 +65,11 @@ function listing(file, marks) {
     return row;
   });
   const absence = html('p.absent', 'This file was not read. If it is yours, see --source-root.');
-  return html('div.listing', html('h4', path), rows.length ? html('div.scroll', html('table', rows)) : absence);
+  const code = html('div.scroll', html('table', rows));
+  code.tabIndex = 0;
+  code.setAttribute('role', 'region');
+  code.setAttribute('aria-label', path);
+  return html('div.listing', html('h4', path), rows.length ? code : absence);
 }
 
 /**
@@ -88,4 +92,23 @@ function listings({places, witness}) {
   const inPtx = labelled.map(({place, label, tone}) => ({spot: place.ptx, label, tone}));
   if (!inSource.length) return pane('ptx', inPtx);
   return html('div.panes.paired', pane('source', inSource), pane('ptx', inPtx));
+}
+
+/** @param {Spot} spot */
+function launchListing(spot) {
+  const mark = {spot, label: '\u25b8', tone: 'further'};
+  return html('section.launch', html('h3', 'The launch'), listing(spot.file, [mark]));
+}
+
+/** @param {NonNullable<Finding['fix']>} fix */
+function fixListing({summary, patch}) {
+  const lines = patch.trimEnd().split('\n').map(line => {
+    const kind = /^(@@|--- a\/|\+\+\+ b\/)/.test(line) ? '.faint' : {'+': '.added', '-': '.removed'}[line[0]];
+    return html(`span${kind || ''}`, `${line}\n`);
+  });
+  const code = html('pre.scroll', lines);
+  code.tabIndex = 0;
+  return html('section.patch', html('h3', 'The fix'),
+    html('p.faint', 'This was compiled and checked again: the finding is gone, and no other has come.'),
+    html('div.listing', html('h4', summary), code));
 }

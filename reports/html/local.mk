@@ -2,7 +2,7 @@ libptxlint_a_SOURCES += reports/html/data.c reports/html/data.h reports/html/pag
 
 # The scripts become one, so each may use what the earlier ones define.
 html_scripts = reports/html/dom.js reports/html/listing.js reports/html/pictures.js reports/html/finding.js \
-	reports/html/page.js
+	reports/html/list.js reports/html/kernels.js reports/html/page.js
 html_parts = reports/html/body.inc reports/html/style.inc reports/html/script.inc
 BUILT_SOURCES += $(html_parts)
 CLEANFILES += $(html_parts)

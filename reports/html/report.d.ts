@@ -1,6 +1,9 @@
 // What data.c puts in the page.
 
 type Level = 'error' | 'warning' | 'note';
+type Verdict = 'faulty' | 'unknown' | 'conditional' | 'clean';
+/** A constant, an expression of the host's, or unknown. */
+type Size = number | string | null;
 type Dim3 = [number, number, number];
 
 /** A line of `files[file]`. */
@@ -29,9 +32,12 @@ interface Witness {
   /** The barriers that bound a race. */
   before: Place | null;
   after: Place | null;
+  /** Where the host code launches the kernel. */
+  launch: Spot | null;
 }
 
 interface Finding {
+  /** Its fingerprint, which no other finding of the report has. */
   id: string;
   rule: string;
   level: Level;
@@ -41,6 +47,24 @@ interface Finding {
   /** Its own, then the related ones. */
   places: Place[];
   witness: Witness | null;
+  /** With `--diff`: what has been compiled and checked, as a unified diff. */
+  fix: {summary: string; patch: string} | null;
+}
+
+interface Kernel {
+  name: string;
+  /** Of the PTX, as are the lines of its gaps and conditions. */
+  file: string;
+  arch: string;
+  verdict: Verdict;
+  block: Dim3 | null;
+  blockFrom: string;
+  /** Their ids. Those in the baseline are not in the report. */
+  findings: string[];
+  gaps: {reason: string; line: number}[];
+  conditions: {assumption: string; message: string; ptx: {line: number}}[];
+  proved: string[];
+  launches: {source: {path: string; line: number} | null; block: Size[]; grid: Size[]; dynamic_shared: Size}[];
 }
 
 interface Rule {
@@ -63,7 +87,7 @@ interface LintReport {
   findings: Finding[];
   files: {path: string; lines: Record<number, string>}[];
   rules: Record<string, Rule>;
-  incomplete: {name: string; file: string; gaps: {reason: string; line: number}[]}[];
+  kernels: Kernel[];
   errors: Problem[];
   notices: Problem[];
 }

@@ -33,7 +33,9 @@ local function ignore_the_finding()
   local _, line, column = unpack(seen.findings[1])
   vim.fn.cursor(line, column)
   seen.rule = hover()
-  vim.ui.select = function(items, _, choose) choose(items[1]) end
+  vim.ui.select = function(items, _, choose)
+    choose(vim.tbl_filter(function(item) return vim.inspect(item):find('ptxlint: ignore', 1, true) end, items)[1])
+  end
   vim.lsp.buf.code_action()
   await(function() return vim.bo.modified end)
   seen.comment = vim.fn.getline(line)

@@ -76,7 +76,7 @@ class Cache(StandInTest):
             time.sleep(0.02)  # file times are coarse
             self.ptxlint(f"{name}.cu", "--cache-size=1", status=0)
             self.assertEqual(len(self.calls()), calls, name)
-        self.assertEqual(sorted(path.suffix for path in self.cache.iterdir()), [".ptxlint-v1"] * 2 + [".txt"])
+        self.assertEqual(sorted(path.suffix for path in self.cache.iterdir()), [".ptxlint-v2"] * 2 + [".txt"])
 
     def test_file_saved_during_the_compilation(self):
         run = self.start_slow_run()

@@ -1,6 +1,9 @@
 """`// ptxlint:` comments in CUDA and PTX source."""
 
-from harness import FAULTY, FAULTY_WITHOUT_LINES, SOUND, CommandTest, entry, fault, module
+import os
+import time
+
+from harness import FAULTY, FAULTY_SOURCE, FAULTY_WITHOUT_LINES, SOUND, CommandTest, entry, fault, module
 
 IGNORE = "// ptxlint: ignore[mask-compare]"
 
@@ -44,8 +47,40 @@ class Ignoring(CommandTest):
         for line in [f'puts("{IGNORE}");', "x(); // see ptxlint: ignore[mask-compare]", f"// x(); {IGNORE}"]:
             self.assertEqual(self.outcome(source(line4=line)), ["mask-compare"])
 
+    def test_comment_in_code_that_is_switched_off(self):
+        for above, below in [("/*", "*/"), ("#if 0", "#endif"), ('puts(R"(', ')");')]:
+            self.assertEqual(self.outcome(source(line1=above, line2=IGNORE, line3=below)), ["mask-compare"])
+
+    def test_source_that_changed_after_the_ptx_was_made(self):
+        self.assertEqual(self.outcome(source(line3=IGNORE)), [])
+        os.utime(self.folder / "k.ptx", (time.time() - 60,) * 2)
+        self.assertIn("k.cu: it has changed since the PTX was made", self.ptxlint("k.ptx", status=1).stderr)
+
+    def test_source_of_uncertain_age_must_fit_the_ptx(self):
+        own = FAULTY_SOURCE.replace("= 9;", f"= 9; {IGNORE}")
+        shifted = own.replace("    int mask", "\n    int mask")
+        self.write("build/k.ptx", FAULTY)
+        for text, status in [(own, 0), (shifted, 1)]:
+            self.write("k.cu", text)
+            self.ptxlint("build/k.ptx", status=status)
+            self.ptxlint("-", input=FAULTY, status=status)
+        self.write("build/k.ptx", module(entry(fault(), "reverse"), files=["/elsewhere/k.cu"]))
+        self.assertIn("not the text", self.ptxlint("build/k.ptx", "--source-root=.", status=1).stderr)
+
     def test_source_saved_on_windows(self):
         self.assertEqual(self.outcome("\ufeff" + source(line3=IGNORE).replace("\n", "\r\n")), [])
+
+    def test_above_a_kernel_it_holds_for_all_of_that_kernel(self):
+        kernel = "template <int N>\n__global__ void {}()\n{{\n    x();\n    x();\n}}\n"
+        python = "@triton.jit\ndef {}():\n    x()\n    x()\n    x()\n\n"
+        for name, comment, text in [("k.cu", IGNORE, kernel), ("k.py", IGNORE.replace("//", "#"), python)]:
+            self.write(name, f"{comment}\n{text.format('a')}{text.format('b')}")
+            self.write("k.ptx", module(entry(fault(5, 6), "a", 3), entry(fault(11, 12), "b", 9), files=[name]))
+            self.assertEqual([found["kernel"] for found in self.findings("k.ptx", status=1)], ["b"])
+            self.write("k.ptx", module(entry("", "a", 3), files=[name]))
+            self.assertEqual(self.rules("k.ptx", status=0), ["unused-suppression"])
+        self.write("k.ptx", module(f"{IGNORE}\n", *(entry(fault(None, None), name, None) for name in "ab"), files=()))
+        self.assertEqual([found["kernel"] for found in self.findings("k.ptx", status=1)], ["b"])
 
     def test_python_source(self):
         text = "\n\n\nstore(x)  # ptxlint: ignore[mask-compare]\nload(x)\n"
@@ -63,7 +98,8 @@ class Ignoring(CommandTest):
             self.write("k.ptx", FAULTY_WITHOUT_LINES.replace("%r3, %r4;\n", text))
             self.assertEqual("mask-compare" in self.rules("k.ptx", "--fail-on=never", status=0), "ld." in text)
         self.write("k.ptx", FAULTY_WITHOUT_LINES.replace("    set.gt", f"{IGNORE}\n    set.gt"))
-        self.assertEqual(self.ptxlint("k.ptx", status=0).stdout, "No findings in 1 kernel (1 finding ignored).\n")
+        summary = "No findings in 1 kernel: 1 faulty (1 finding ignored).\n"
+        self.assertEqual(self.ptxlint("k.ptx", status=0).stdout, summary)
 
     def test_each_of_many_comments_keeps_to_its_statement(self):
         silenced = {1, 2, 3, 7, 10, 12}
@@ -120,6 +156,21 @@ class Launches(CommandTest):
         stacked = "// ptxlint: block=96\n// ptxlint: grid=2 dynamic-shared=64 param=0=8\n"
         self.write("k.ptx", module(entry("", "a"), stacked, entry("", "b"), entry("", "c")))
         self.assertEqual(self.launches(), [None, [96, 1, 1], None])
+
+    def test_comment_that_is_switched_off(self):
+        comment = "// ptxlint: block=32"
+        for form in ["/* {} */", "/*\n{} */", "#if 0\n{}\n#endif", "#ifdef A\n{}\n#endif"]:
+            text = form.format(comment)
+            self.write("k.cu", f"{text}\n__global__ void a() {{\n    x();\n    x();\n    x();\n}}\n")
+            self.write("k.ptx", module(entry("", "a", line=5)))
+            self.assertEqual(self.launches(), [None])
+        self.assertIn("its branch of the #if ends", self.ptxlint("k.ptx", status=0).stdout)
+
+    def test_comment_in_a_branch_that_is_on(self):
+        for text in ["#if 0\n#if 1\n#endif\n#else\n// ptxlint: block=32", "#ifdef A\n\n/*\n * ptxlint: block=32\n */"]:
+            self.write("k.cu", f"{text}\n__global__ void a() {{\n    x();\n}}\n#endif\n")
+            self.write("k.ptx", module(entry("", "a", line=7)))
+            self.assertEqual(self.launches(), [[32, 1, 1]])
 
     def test_rank_among_the_other_voices(self):
         self.write_source("// ptxlint: block=32")

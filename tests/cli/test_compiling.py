@@ -12,28 +12,30 @@ class Flags(StandInTest):
         self.write("k.cu", CLEAN)
         self.write_build(("../k.cu", command))
         self.ptxlint("-p", "build", "-j1", "--no-cache", status=0)
-        return [words[: words.index("-ptx")] for words in self.calls()]
+        return [words[: words.index("-w")] for words in self.calls()]
 
     def test_flags_that_spoil_ptx_are_dropped(self):
         spoilers = "-G -Werror all-warnings -Werror=reorder -Werror -MD -MT k.o -MF k.d -dlto -Xptxas -v -keep -o k.o"
         products = "-E -M -MM -cuda -run --dryrun -fdevice-syntax-only"
-        flags = self.flags_for(f"ccache nvcc -O3 {spoilers} {products} -Xcompiler -c -x cu -dc ../k.cu")
-        self.assertEqual(flags, [["-O3", "-Xcompiler", "-c", "-rdc=true"]])
+        others = "-t4 -e k -Xcompiler -c,-fPIC,-Wall"
+        flags = self.flags_for(f"ccache nvcc -O3 {spoilers} {products} {others} -x cu -dc ../k.cu")
+        self.assertEqual(flags, [["-O3", "-D__CUDACC_DEBUG__", "-Xcompiler", "-fPIC", "-rdc=true"]])
 
     def test_quoting_and_options_files(self):
         (self.folder / "inc").mkdir()
         self.write("build/flags.rsp", '-I../inc -isystem="/a b"\r\n')
-        (flags,) = self.flags_for(r"""nvcc --options-file flags.rsp -DA=\"x\" '-DB=$y z' -c ../k.cu""")
-        self.assertEqual(flags, ["-I", f"{self.folder}/inc", "-isystem", "/a b", "-D", 'A="x"', "-D", "B=$y z"])
+        (flags,) = self.flags_for(r"""nvcc --options-file flags.rsp -DA=\"x\" '-DB=y z' -c ../k.cu""")
+        self.assertEqual(flags, ["-I", f"{self.folder}/inc", "-isystem", "/a b", "-D", r'A=\"x\"', "-D", "B=y z"])
 
     def test_each_architecture_is_compiled_once(self):
         for flags, archs in {
             "-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_80,code=compute_80": ["80"],
-            "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a] -arch sm_86": ["90a", "86"],
+            "--generate-code=arch=compute_90a,code=[compute_90a,sm_90a] -arch sm_86": ["86", "90a"],
             "-arch=compute_80 -code=sm_80,sm_86": ["80"],
             "-gencode code=lto_90,arch=compute_90": ["90"],
-            "-arch=all-major": ["75", "80", "90"],
-            "-arch=all": ["75", "80", "86", "90"],
+            "-arch=all-major": ["75", "90"],
+            "-arch=all": ["75", "90"],
+            "-arch=sm_80 -arch sm_90": ["90"],
         }.items():
             with self.subTest(flags):
                 self.assertEqual(self.flags_for(["nvcc", *flags.split()]), [[f"-arch=compute_{n}"] for n in archs])
@@ -43,6 +45,16 @@ class Flags(StandInTest):
         self.ptxlint(self.write("k.cu", CLEAN), status=0)
         (words,) = self.calls()
         self.assertEqual([word for word in words if word.startswith(("-G", "-arch"))], ["-arch=compute_90"])
+
+    def test_debugging_keeps_its_macro(self):
+        self.ptxlint(self.write("k.cu", CLEAN), "--", "-G", "-arch=sm_80", status=0)
+        self.assertIn("-D__CUDACC_DEBUG__", self.calls()[0])
+
+    def test_the_environment_adds_an_architecture(self):
+        self.addCleanup(os.environ.pop, "NVCC_APPEND_FLAGS")
+        os.environ["NVCC_APPEND_FLAGS"] = "-gencode arch=compute_90,code=sm_90"
+        self.ptxlint(self.write("k.cu", CLEAN), "--", "-arch=sm_80", status=0)
+        self.assertLessEqual({"-arch=compute_80", "-arch=compute_90"}, {w for call in self.calls() for w in call})
 
     def test_clang_command(self):
         flags = self.flags_for("clang++ -fPIC -DA -std=gnu++17 --cuda-gpu-arch=sm_80 -x cuda -c ../k.cu")
@@ -90,7 +102,7 @@ class Builds(StandInTest):
 
     def test_files_that_the_build_never_reads(self):
         done = self.ptxlint("-p", "build", self.write("lib/new.cu", CLEAN), self.write("lone.h", ""), status=0)
-        self.assertRegex(done.stderr, "new.cu: .* flags of c.cu\n.*lone.h: no CUDA file")
+        self.assertRegex(done.stderr, "new.cu: .* flags of c.cu\n.*lone.h: .* no CUDA file")
         (words,) = [words for words in self.calls() if "-ptx" in words]
         self.assertEqual((words[:2], words[-1]), (["-D", "LIB"], f"{self.folder}/lib/new.cu"))
 

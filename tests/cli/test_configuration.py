@@ -26,6 +26,13 @@ EVERYTHING = SECTION | {
     "$schema": "ptxlint.schema.json",
     "version": 1,
     "kernels": {"k*": SECTION},
+    "buffers": {"0": "4*p1"},
+    "assume": ["blockDim.x >= 32"],
+    "no-host": True,
+    "sources": ["*.ptx"],
+    "build": "build",
+    "nvcc-flags": ["-Iinclude"],
+    "architectures": ["sm_80", "sm_90a"],
     "exclude": ["third_party"],
     "fail-on": "never",
     "baseline": "baseline.json",
@@ -50,7 +57,10 @@ MISTAKES = [
     ({"block": 0}, "X[,Y[,Z]]"),
     ({"grid": 1.5}, "whole number"),
     ({"arch": 90}, "such as sm_90"),
-    ({"params": {"n": 1}}, "INDEX[+OFFSET]"),
+    ({"params": {"-1": 1}}, "INDEX[+OFFSET]"),
+    ({"buffers": {"0": 1.5}}, "a whole number or an expression"),
+    ({"assume": [1]}, "a list of strings"),
+    ({"no-host": 1}, "true or false"),
     ({"kernels": []}, "kernels: expected an object"),
     ({"baseline": None}, "expected a string"),
 ]
@@ -103,6 +113,7 @@ class Keys(CommandTest):
             report = self.report(".", "vendor/lib/v.ptx", status=0)
             self.assertEqual(([kernel["file"] for kernel in report["kernels"]], report["findings"]), (["mine.ptx"], []))
         self.write(".ptxlint.json", {"exclude": ["vend"]})
+        (self.folder / "vendor" / "k.cu").unlink()
         self.assertEqual(len(self.report(".", status=1)["kernels"]), 2)
 
     def test_paths_are_relative_to_the_file(self):

@@ -41,7 +41,7 @@ class Text(FormatTest):
             text,
         )
         self.assertRegex(text, r"\nk\.cu:4:5: note: ")
-        self.assertRegex(text, r"\n   kernel: k\n     help: .*\n\n1 warning in 1 kernel\.\n$")
+        self.assertRegex(text, r"\n   kernel: k\n     help: .*\n\n1 warning in 1 kernel: 1 faulty\.\n$")
 
     def test_caret_allows_for_tabs_and_wide_bytes(self):
         self.write("k.cu", "\n\n\n\té s[i] = 1;\n")
@@ -59,15 +59,18 @@ class Text(FormatTest):
         self.assertEqual(self.ptxlint(*names, status=1).stdout.count("-lineinfo"), 1)
 
     def test_summary(self):
-        self.assertEqual(self.ptxlint(self.write("clean.ptx", SOUND), status=0).stdout, "No findings in 1 kernel.\n")
+        summary = "No findings in 1 kernel: 1 clean; 1 proved for a guessed block.\n"
+        self.assertEqual(self.ptxlint(self.write("clean.ptx", SOUND), status=0).stdout, summary)
         text = self.ptxlint("k.ptx", self.write("part.ptx", INCOMPLETE), "gone.ptx", status=2).stdout
-        summary = "1 warning and 1 note in 2 kernels from 3 files (1 not checked in full, 1 bad input)."
+        summary = "1 warning and 1 note in 2 kernels from 3 files: 1 faulty, 1 unknown"
+        summary += " (1 not checked in full, 1 bad input)."
         self.assertEqual(text.splitlines()[-1], summary)
 
     def test_stats(self):
         self.write("part.ptx", INCOMPLETE)
         text = self.ptxlint("part.ptx", "--stats", "--block=128", status=0).stdout
-        self.assertRegex(text, r"launch: sm_90, a 128x1x1 block \(option\)\n  checked: in part.*\nunchecked: line 17: ")
+        self.assertRegex(text, r"launch: sm_90, a 128x1x1 block \(option\)\n  verdict: unknown\n")
+        self.assertRegex(text, r"\n  checked: in part.*\nunchecked: line 17: ")
         self.assertIn("checked: in part", self.ptxlint("part.ptx", "--stats", "--format=sarif", status=0).stderr)
         self.assertIn("steps", self.report("part.ptx", "--stats", status=0)["kernels"][0]["stats"])
 
@@ -95,11 +98,11 @@ class Json(FormatTest):
         report = self.report("k.ptx", "--block=256", status=1)
         (finding,) = report["findings"]
         self.assertEqual((report["version"], report["errors"]), (1, []))
-        self.assertEqual(
-            " ".join(finding), "rule level message help kernel also_in ptx source frames related witness fingerprint"
-        )
+        keys = "rule level message help kernel also_in ptx source frames related witness fix fingerprint"
+        self.assertEqual(" ".join(finding), keys)
         self.assertLessEqual({4, 5}, lines_of(finding))
         kernel = {"file": "k.ptx", "name": "k", "display_name": "k", "module": 0, "arch": "sm_90", "block": [256, 1, 1]}
+        kernel |= {"verdict": "faulty", "launches": [], "conditions": [], "proved": ["convergence", "shared-races"]}
         self.assertEqual(report["kernels"], [kernel | {"block_from": "option", "complete": True, "unchecked": []}])
 
     def test_witness_says_whether_it_takes_two_blocks(self):
@@ -136,6 +139,16 @@ class Sarif(FormatTest):
         self.assertIn(f"]({related['id']})", result["message"]["text"])
         fingerprint = self.findings("k.ptx", status=1)[0]["fingerprint"]
         self.assertEqual(result["partialFingerprints"]["ptxlint/v1"], fingerprint)
+
+    def test_relative_paths_name_their_base(self):
+        self.write("build/k.ptx", FAULTY.replace("k.cu", f"{self.folder}/k.cu"))
+        for words, cwd in [(["build/k.ptx"], "."), (["k.ptx", "--source-root=.."], "build")]:
+            run = self.run_of(*words, "gone.ptx", cwd=cwd, status=2)
+            failure = run["invocations"][0]["toolExecutionNotifications"][0]
+            for item, path in [(run["results"][0], self.folder / "k.cu"), (failure, self.folder / cwd / "gone.ptx")]:
+                artifact = item["locations"][0]["physicalLocation"]["artifactLocation"]
+                base = run["originalUriBaseIds"][artifact["uriBaseId"]]["uri"]
+                self.assertEqual(base + artifact["uri"], path.as_uri())
 
     def test_paths_are_relative_to_the_source_root_from_a_build_folder(self):
         self.write("build/k.ptx", FAULTY.replace("k.cu", f"{self.folder}/k.cu"))

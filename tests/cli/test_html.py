@@ -1,37 +1,14 @@
 """The HTML report, in headless Chromium."""
 
-import os
-import shutil
-import unittest
-
-from harness import CLEAN, HEADER, CommandTest, entry, loc, module, race
+from browser import BrowserTest, webdriver
+from harness import CLEAN, HEADER, SOURCE, entry, loc, module, race
 from lsp_client import RELOAD
-
-try:
-    from selenium import webdriver
-    from selenium.webdriver.chrome.service import Service
-except ImportError:
-    webdriver = None
-
-CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
-QUIET = "gpu quic background-networking component-update sync"
+from toolchain import needs
 
 UNSET = "    add.u32 %r7, %r7, %r8;\n"  # an `undefined-register`
 
 
-@unittest.skipUnless(webdriver and CHROMIUM and DRIVER, "needs Chromium, ChromeDriver and Selenium")
-class PageTest(CommandTest):
-    @classmethod
-    def setUpClass(cls):
-        options = webdriver.ChromeOptions()
-        options.binary_location = CHROMIUM
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        flags = ["--headless", "--no-first-run", "--window-size=1400,1000"] + ["--no-sandbox"] * (os.geteuid() == 0)
-        for flag in flags + [f"--disable-{feature}" for feature in QUIET.split()]:
-            options.add_argument(flag)
-        cls.browser = webdriver.Chrome(service=Service(DRIVER), options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
+class PageTest(BrowserTest):
     def tearDown(self):
         """A script's error would show here, and so would any attempt to load something."""
         self.assertEqual(self.browser.get_log("browser"), [])
@@ -40,14 +17,9 @@ class PageTest(CommandTest):
         self.write("report.html", self.ptxlint("--format=html", *words, status=status).stdout)
         self.browser.get((self.folder / "report.html").as_uri())
 
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def one(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return [element.text for element in self.all(selector)]
+    def settle(self):
+        """Waits for the events that the page has queued."""
+        self.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
 
 
 class Page(PageTest):
@@ -84,7 +56,8 @@ class Page(PageTest):
         kernels = [entry(UNSET, name=f"k{number}_", line=number + 1) for number in range(3000)]
         self.load(self.write("k.ptx", module(*kernels)), status=1)
         self.assertEqual(self.one("#shown").text, "3000 of 3000 findings")
-        self.assertLess(len(self.all("*")), 2000)
+        self.assertLess(len(self.all("#findings *")), 2000)
+        self.assertLess(len(self.all(".card")), 300)
         self.one("body").send_keys("jjk")
         self.assertEqual(self.one(".kernels code").text, "k1_")
         self.one("body").send_keys("/")
@@ -94,20 +67,116 @@ class Page(PageTest):
         self.assertEqual(self.one("#shown").text, "3000 of 3000 findings")
         self.assertEqual(self.one(".kernels code").text, "k2999_")
 
+    def load_twins(self):
+        """Findings that differ only in their folder."""
+        for folder in ("first", "second", "third"):
+            self.write(f"{folder}/pop.ptx", RELOAD)
+        self.load(".", status=1)
+
+    def test_a_link_names_the_finding_itself(self):
+        self.load_twins()
+        for folder in ("third", "second", "first"):
+            self.one("#text").send_keys(folder)
+            self.browser.refresh()
+            self.assertIn(folder, self.one("#detail .tags .where").text)
+            self.assertEqual(self.one("#shown").text, "3 of 3 findings")
+
+    def test_a_link_outranks_the_filters(self):
+        self.load_twins()
+        self.all(".row")[1].click()
+        link = self.browser.current_url
+        self.one("#text").send_keys("third")
+        self.browser.get(link)
+        self.settle()
+        self.assertIn("second", self.one("#detail .tags .where").text)
+        self.browser.get(f"{link}0")
+        self.settle()
+        self.assertIn("not in this report", self.one("#detail .notice").text)
+
+    def test_the_code_is_a_key_or_two_away(self):
+        def focus_is(selector):
+            return self.browser.switch_to.active_element == self.one(selector)
+
+        keys = webdriver.Keys
+        self.load(self.write("k.ptx", module(*(entry(UNSET, f"k{at}_", at + 1) for at in range(400)))), status=1)
+        self.press("/", "k", keys.ENTER, keys.DOWN)
+        self.assertTrue(focus_is(".row:nth-child(2)"))
+        self.press(keys.TAB)
+        self.assertTrue(focus_is(".pane .scroll"))
+        self.press(keys.TAB, holding=[keys.SHIFT])
+        self.press(keys.END, keys.ENTER)
+        self.assertTrue(focus_is(".pane .scroll"))
+        self.assertEqual(self.one(".kernels code").text, "k399_")
+        self.press(keys.ESCAPE, keys.HOME)
+        self.assertTrue(focus_is(".row"))
+
     def test_no_findings(self):
         self.load(self.write("k.ptx", CLEAN), status=0)
-        self.assertEqual(self.one("#detail").text, "No findings in 1 kernel.")
+        self.assertRegex(self.one("#summary").text, "^No findings in 1 kernel")
+        self.assertEqual(self.texts("#cards .level"), ["clean"])
+        self.one("[data-view=findings]").click()
+        self.assertEqual(self.one("#detail").text, self.one("#summary").text + ".")
 
     def test_incomplete_kernels_and_bad_inputs(self):
         self.load(self.write("k.ptx", module(entry("    frobnicate.b32 %r7, %r1;\n"))), "gone.ptx", status=2)
-        self.one("[data-view=incomplete]").click()
-        self.assertRegex(self.one("#incomplete .card").text, r"(?s)^k\n.*unknown instruction.* k\.ptx:\d+")
+        self.one("[data-view=kernels]").click()
+        self.assertRegex(self.one("#kernels .card").text, r"(?s)^unknown\nk\n.*k\.ptx.*unknown instruction.* line \d+")
         self.one("[data-view=problems]").click()
         self.assertRegex(self.one("#problems .card").text, r"(?s)gone\.ptx.*No such file")
 
+    def test_verdicts_and_conditions(self):
+        scatter = "    mad.wide.u32 %rd2, %r1, 4, %rd1;\n    ld.global.u32 %r2, [%rd2];\n    mov.u32 %r3, s;\n"
+        scatter += "    mad.lo.u32 %r3, %r2, 4, %r3;\n    st.shared.u32 [%r3], %r1;\n"
+        self.write("k.ptx", module(entry("", "sound"), entry(scatter, "scatter"), entry(race(), "racy")))
+        kernels = {kernel["name"]: kernel for kernel in self.report("--block=128", "k.ptx", status=1)["kernels"]}
+        self.load("--block=128", "k.ptx", status=1)
+        self.one("[data-view=kernels]").click()
+        self.browser.refresh()
+        self.assertEqual(self.texts("#cards h3"), ["racy", "scatter", "sound"])
+        self.assertEqual(self.texts("#cards .level"), ["faulty", "conditional", "clean"])
+        self.assertIn("128x1x1 block (as given)", self.one("#cards .card").text)
+        condition = kernels["scatter"]["conditions"][0]
+        expected = f"{condition['message']} [{condition['assumption']}] PTX line {condition['ptx']['line']}"
+        self.assertEqual(self.one(".conditions li").text, expected)
+        self.one("#verdicts .clean").click()
+        self.one("#kernel-text").send_keys("C")
+        self.assertEqual(self.texts("#cards h3"), ["racy", "scatter"])
+        self.one("#cards a").click()
+        self.settle()
+        self.assertEqual(self.one("#detail .kernels code").text, "racy")
+        self.browser.back()
+        self.settle()
+        self.assertTrue(self.one("#kernels").is_displayed())
+
+    def test_proofs(self):
+        self.load("--block=128", self.write("k.ptx", CLEAN), status=0)
+        (kernel,) = self.report("--block=128", "k.ptx", status=0)["kernels"]
+        self.assertEqual(kernel["proved"], ["convergence", "shared-races"])
+        self.assertRegex(self.one(".proved dd").text, r"^No barrier.* this launch\nNo race .* shared .* this launch$")
+        self.load("k.ptx", status=0)
+        self.assertIn("if the block is as guessed", self.one(".proved dd").text)
+
+    @needs("nvcc")
+    def test_launch_site(self):
+        self.write("k.cuh", SOURCE)
+        self.write("main.cu", '#include "k.cuh"\nvoid run(int *out, int rows)\n{\n    k<<<rows, 128>>>(out);\n}\n')
+        self.load("--no-cache", "main.cu", status=1)
+        self.assertEqual(self.texts(".launch h4"), ["main.cu"])
+        self.assertEqual(self.one(".launch .marked .text").text.strip(), "k<<<rows, 128>>>(out);")
+        self.one("[data-view=kernels]").click()
+        self.assertEqual(self.one(".launched dd").text, "<<<(rows, 1, 1), (128, 1, 1)>>> main.cu:4")
+
+    @needs("nvcc")
+    def test_fix(self):
+        self.write("k.cu", SOURCE.replace("^ 64];", "^ 64]; // <b>").replace("\n", "\r\n"))
+        self.load("--no-cache", "--diff", "--block=256", "k.cu", status=1)
+        self.assertEqual([line.rstrip() for line in self.texts(".patch .added")], ["+    __syncthreads();"])
+        self.assertIn("^ 64]; // <b>\n", self.one(".patch pre").text)
+        self.assertIn("__syncthreads()", self.one(".patch h4").text)
+
     def test_text_stays_text(self):
         markup = "</script><!--<script><img src=x>&amp;"
-        self.write(f"{markup}.cu", f"{markup} \u202e \x1b é\n".encode() + b"\xff\n")
+        self.write(f"{markup}.cu", f"{markup} \u202e \x1b é\n".encode() + b"\xff\nk();\n")
         self.load(self.write("k.ptx", module(entry(UNSET), files=[f"{markup}.cu"])), f"{markup}.ptx", status=2)
         self.assertEqual(self.one(".source h4").text, f"{markup}.cu")
         self.assertEqual(self.texts(".source .text")[:2], [markup + r" \xe2\x80\xae \x1b é", r"\xff"])

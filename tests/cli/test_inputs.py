@@ -51,18 +51,8 @@ class GoodInputs(CommandTest):
         self.assertIn(("mask-compare", "k"), [(finding["rule"], finding["kernel"]) for finding in report["findings"]])
         self.assertEqual(report["kernels"], [])
 
-    def test_input_with_nothing_in_it(self):
-        (self.folder / "none").mkdir()
-        self.assertIn("no kernel and no function", self.ptxlint(self.write("empty.ptx", ""), status=0).stderr)
+    def test_module_with_nothing_in_it(self):
         self.assertIn("no kernel and no function", self.ptxlint(self.write("head.ptx", HEADER), status=0).stderr)
-        self.assertIn("no *.ptx file", self.ptxlint("none", status=0).stderr)
-
-    def test_folder_of_cuda_files_says_how_to_check_them(self):
-        self.write("src/k.cu", "")
-        self.write("build/compile_commands.json", "[]")
-        self.write("build/probe.ptx", SOUND)
-        self.assertIn("name them, or give -p", self.ptxlint("src", status=0).stderr)
-        self.assertIn("give it to -p", self.ptxlint("build", status=0).stderr)
 
     def test_output_is_the_same_on_any_number_of_threads(self):
         for n in range(6):
@@ -71,6 +61,17 @@ class GoodInputs(CommandTest):
         one, *others = (self.report(".", "-j", threads, status=1) for threads in ["1", "2", "7", "64"])
         self.assertEqual((len(one["kernels"]), len(one["findings"])), (6 * 3 * 8, 2 * 8))
         self.assertEqual(others, [one] * 3)
+
+    def test_long_dump_is_read_in_parts(self):
+        padded = module(entry(fault(None, None), line=None), files=()) + "//\n" * 60_000
+        self.write("dump.ptx", 5 * ("\nFatbin ptx code:\n================\narch = sm_90\n\n" + padded))
+        one, other = (self.report("dump.ptx", "-j", threads, status=1) for threads in "14")
+        self.assertEqual([kernel["module"] for kernel in one["kernels"]], [0, 1, 2, 3, 4])
+        self.assertEqual(one, other)
+        self.write("dump.ptx", (self.folder / "dump.ptx").read_text() + "oops")
+        found = self.findings("dump.ptx", status=2)
+        lines = [finding["ptx"]["line"] for finding in found if finding["rule"] == "syntax"]
+        self.assertEqual(lines, [(self.folder / "dump.ptx").read_text().count("\n") + 1])
 
 
 class Selection(CommandTest):
@@ -81,7 +82,7 @@ class Selection(CommandTest):
             kernels = self.report("k.ptx", f"--kernel={glob}", status=0)["kernels"]
             self.assertEqual([kernel["display_name"] for kernel in kernels], ["void ns::reduce<256>(float*)"])
         self.assertEqual(len(self.report("k.ptx", "--kernel=other", "--kernel=ns::*", status=0)["kernels"]), 2)
-        self.assertIn("no kernel matches", self.ptxlint("k.ptx", "--kernel=reduc", status=0).stderr)
+        self.assertIn("no kernel matches", self.ptxlint("k.ptx", "--kernel=reduc", status=2).stderr)
 
     def test_rules_are_switched_from_left_to_right(self):
         self.write("k.ptx", FAULTY)

@@ -290,3 +290,28 @@ class Queries(ServerTest):
             self.assertEqual(edit["newText"], "    // ptxlint: ignore[cas-reload]" + line_end)
             client.change(name, edit["newText"], edit["range"])
             self.assertEqual(client.diagnostics(name), [])
+
+
+class Editors(ServerTest):
+    def test_stdio_is_accepted(self):
+        self.assertEqual(codes(self.connect("--stdio").check("k.ptx", RELOAD)), ["cas-reload"])
+
+    def test_server_asks_to_hear_of_changed_files(self):
+        client = self.connect(capabilities={"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}})
+        request = client.take(lambda message: message.get("method") == "client/registerCapability")
+        (registration,) = request["params"]["registrations"]
+        self.assertEqual(registration["method"], "workspace/didChangeWatchedFiles")
+        self.assertIn({"globPattern": "**/.ptxlint.json"}, registration["registerOptions"]["watchers"])
+        client.send_bytes(frame({"jsonrpc": "2.0", "id": request["id"], "result": None}))
+        self.assertEqual(codes(client.check(self.write("k.ptx", RELOAD))), ["cas-reload"])
+        self.write(".ptxlint.json", {"disable": ["atomics"]})
+        client.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": client.uri(".ptxlint.json"), "type": 1}]})
+        self.assertEqual(client.diagnostics("k.ptx"), [])
+
+    def test_plain_text_has_no_markdown(self):
+        client = self.connect(capabilities={})
+        (found,) = client.check("k.ptx", RELOAD)
+        contents = client.ask("hover", "k.ptx", position=found["range"]["start"])["contents"]
+        self.assertEqual(contents["kind"], "plaintext")
+        self.assertIn("cas-reload", contents["value"])
+        self.assertNotRegex(contents["value"], r"\*\*|```")

@@ -7,7 +7,8 @@ import shutil
 import sys
 import unittest
 
-from lsp_client import NARROW_ATOMIC, PATIENCE, RELOAD, ServerTest, codes, position, span
+from harness import SOURCE
+from lsp_client import NARROW_ATOMIC, PATIENCE, RELOAD, ServerTest, codes, frame, position, span
 
 ATOMIC = "atomicAdd_block(&hits, blockIdx.x);"
 
@@ -59,6 +60,46 @@ class WithNvcc(CudaTest):
         self.write("k.cu", NARROW_ATOMIC)
         text = "// not saved yet\n" + NARROW_ATOMIC
         self.assertEqual(self.connect().check("k.cu", text)[0]["range"], span(text, ATOMIC))
+
+    def test_findings_outlast_unsaved_edits_on_both_sides_and_another_save(self):
+        client = self.connect()
+        client.check(self.write("k.cu", NARROW_ATOMIC))
+        text = "// above\n" + NARROW_ATOMIC + "// below\n\n"
+        client.change("k.cu", text)
+        self.assertEqual([found["range"] for found in client.diagnostics("k.cu")], [span(text, ATOMIC)])
+        client.check(self.write("other.cu", "\n"))
+        self.save(client, "other.cu", "\n\n")
+        self.assertEqual([found["range"] for found in client.diagnostics("k.cu")], [span(text, ATOMIC)])
+
+    def test_file_saved_in_latin_1(self):
+        text = NARROW_ATOMIC.replace(ATOMIC, f"{ATOMIC[:-1]} /* 20 \xb5s, \xf6 */;")
+        (found,) = self.connect().check(self.write("k.cu", text.encode("latin-1")), text)
+        self.assertEqual(found["range"], span(text, text.splitlines()[4].strip()))
+
+    def test_quick_fix_is_checked_on_the_unsaved_text_when_asked_for(self):
+        client = self.connect()
+        client.check(self.write("k.cu", SOURCE))
+        client.change("k.cu", "// not saved\n" + SOURCE)
+        where = client.diagnostics("k.cu")[0]["range"]
+        (passing,) = client.ask("codeAction", "k.cu", range=where, context={"triggerKind": 2})
+        fix, ignore = client.ask("codeAction", "k.cu", range=where, context={"triggerKind": 1})
+        self.assertEqual((fix["title"], ignore), ("Add __syncthreads() before line 6 of k.cu", passing))
+        point = {"line": 5, "character": 0}
+        edit = {"range": {"start": point, "end": point}, "newText": "    __syncthreads();\n"}
+        self.assertEqual(fix["edit"]["changes"], {client.uri("k.cu"): [edit]})
+        self.assertEqual((self.folder / "k.cu").read_text(), SOURCE)
+
+    def test_quick_fix_is_dropped_on_a_change_or_a_cancellation(self):
+        client = self.connect()
+        (found,) = client.check(self.write("k.cu", SOURCE))
+        document = {"uri": client.uri("k.cu")}
+        params = {"textDocument": document, "range": found["range"], "context": {}}
+        change = {"textDocument": document | {"version": 2}, "contentChanges": [{"text": SOURCE}]}
+        endings = [(-32800, "$/cancelRequest", {"id": "a"}), (-32801, "textDocument/didChange", change)]
+        for code, method, then in endings:
+            request = {"jsonrpc": "2.0", "id": "a", "method": "textDocument/codeAction", "params": params}
+            client.send_bytes(frame(request) + frame({"jsonrpc": "2.0", "method": method, "params": then}))
+            self.assertEqual(client.response("a")["error"]["code"], code)
 
     def test_flags_of_the_nearest_build_or_the_named_one(self):
         self.write("src/k.cu", NARROW_ATOMIC)

@@ -113,3 +113,17 @@ class Folding(CommandTest):
         self.write("k.ptx", module(*(entry(fault(None, None), name, None) for name in "ab"), files=()))
         found = [(finding["kernel"], finding["also_in"]) for finding in self.findings("k.ptx", status=1)]
         self.assertEqual(found, [("a", []), ("b", [])])
+
+
+class Quoting(CommandTest):
+    def test_only_a_kernels_source_is_quoted(self):
+        secret = "".join(f"KEY{number} = decode('hunter2');\n" for number in range(9))
+        (self.folder / "link.cu").symlink_to("keys.env")
+        for name in ["keys.env", "id_rsa", "settings.py", "link.cu"]:
+            self.write(name, secret)
+            self.write("k.ptx", module(entry(fault()), files=[self.folder / name]))
+            for format in ["text", "short", "json", "sarif", "github", "html"]:
+                self.assertNotIn("hunter2", self.ptxlint("k.ptx", f"--format={format}", status=1).stdout)
+        for name, text in [("k.inl", secret), ("k.py", secret + "import triton"), ("Core", secret + "__device__")]:
+            self.write("k.ptx", module(entry(fault()), files=[self.write(name, text)]))
+            self.assertIn("hunter2", self.ptxlint("k.ptx", status=1).stdout)

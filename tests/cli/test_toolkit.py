@@ -39,7 +39,7 @@ class Toolkit(ToolTest):
         self.write("a,b/k.cu", SOURCE)
         report = self.report("bad.cu", "k.cu", "--", "-Iinc", "-DSTEP=1", "-G", status=2, cwd="a,b")
         self.assertIn('identifier "missing" is undefined', report["errors"][0]["message"])
-        self.assertEqual(places(report["findings"]), [("bump.cuh", 4)])
+        self.assertEqual(places(report["findings"]), [("bump.cuh", 4), ("k.cu", 6)])
         self.assertEqual(report["findings"][0]["ptx"]["file"], "k.cu.ptx")
 
     def test_header_in_a_build_for_two_architectures(self):
@@ -53,7 +53,7 @@ class Toolkit(ToolTest):
 
     def test_build_by_clang(self):
         self.write_build(("../k.cu", ["clang++", "-I../my include", "-DSTEP=min(1,2)", "-c", "../k.cu"]))
-        self.assertEqual(places(self.findings("-p", "build", status=1)), [("bump.cuh", 4)])
+        self.assertEqual(places(self.findings("-p", "build", status=1)), [("bump.cuh", 4), ("k.cu", 6)])
 
     @needs("cuobjdump", "ar")
     def test_binaries(self):
@@ -65,3 +65,11 @@ class Toolkit(ToolTest):
             self.assertEqual((places(found), found[0]["ptx"]["file"]), ([("bump.cuh", 4)], f"{name}.ptx"))
         self.call(*compile_it, "-fatbin", "-gencode=arch=compute_80,code=sm_80", "-o", "real.fatbin")
         self.assertIn("has no PTX", self.ptxlint("real.fatbin", status=2).stderr)
+
+    @needs("cuobjdump", "ar")
+    def test_library_with_a_kernel_that_has_no_ptx(self):
+        self.call("nvcc", "-c", self.write("a.cu", "__global__ void a(int *p) { p[threadIdx.x] = 1; }"))
+        self.call("nvcc", "-c", self.write("b.cu", "__global__ void b() {}"), "-gencode=arch=compute_80,code=sm_80")
+        self.call("ar", "rc", "lib.a", "a.o", "b.o")
+        self.assertIn("no PTX for 1 of its kernels, such as b", self.ptxlint("lib.a", status=2).stderr)
+        self.ptxlint("lib.a", "--kernel=a", status=0)

@@ -29,11 +29,27 @@ with open(sys.argv[0] + ".log", "a") as log:
     print(json.dumps(words + os.environ.get("NVCC_APPEND_FLAGS", "").split()), file=log)
 while "SLOW" in open(words[-1]).read():
     time.sleep(0.01)
-with open(words[words.index("-MF") + 1], "w") as rule:
+with open(re.search("-MF,([^,]*)", " ".join(words))[1], "w") as rule:
     print("ptx :", " \\\n  ".join(path.replace(" ", "\\ ") for path in read), file=rule)
 if "-ptx" in words:
     print(text)
 """
+
+
+# A kernel for the real nvcc. It races unless BARRIER is replaced.
+KERNEL = """\
+__global__ void k(int *out)
+{
+    __shared__ int s[256];
+    s[threadIdx.x] = threadIdx.x;
+    BARRIER
+    out[threadIdx.x] = s[threadIdx.x ^ 64];
+}
+"""
+
+
+def racy_if(condition):
+    return KERNEL.replace("    BARRIER", f"#if !({condition})\n    __syncthreads();\n#endif")
 
 
 def needs(*programs):

@@ -1,5 +1,5 @@
 /* What an editor sends, through the reader and the session. No check is started: that is the PTX target's part. */
-#include "cli/lsp/session.h"
+#include "lsp/session.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>

@@ -15,12 +15,6 @@ static const char faulty_text[] = ".version 8.0\n.target sm_90\n"
 
 const struct span faulty_kernel = {faulty_text, sizeof faulty_text - 1};
 
-/* No input is large enough to excuse it. */
-void out_of_memory(void)
-{
-    abort();
-}
-
 FILE *open_sink(void)
 {
     FILE *sink = fopencookie(NULL, "w", (cookie_io_functions_t){0});

@@ -2,7 +2,7 @@
 #ifndef PTXLINT_TESTS_FUZZ_TARGET_H
 #define PTXLINT_TESTS_FUZZ_TARGET_H
 
-#include "cli/check.h"
+#include "driver/check.h"
 
 #include <stdio.h>
 

@@ -17,11 +17,6 @@ struct arena test_arena;
 static struct arena harness_arena;
 static VEC(struct registered_test) registered;
 
-void out_of_memory(void)
-{
-    abort();
-}
-
 void register_test(const TTest *test, int rounds)
 {
     vec_push(&harness_arena, &registered, (struct registered_test){test, rounds});

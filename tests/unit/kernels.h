@@ -2,7 +2,7 @@
 #ifndef PTXLINT_TESTS_UNIT_KERNELS_H
 #define PTXLINT_TESTS_UNIT_KERNELS_H
 
-#include "analysis/facts.h"
+#include "analysis/facts/facts.h"
 
 #define PROBE(reg) " prefetch.L1 [" reg "]; "
 

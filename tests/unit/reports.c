@@ -20,7 +20,7 @@ static const char text[] = ".version 8.0\n"
 
 static const struct rule rule_for_test = {.id = "some-race"};
 
-static struct verdict race_in(struct arena *arena, const struct function *function)
+static struct lint_result race_in(struct arena *arena, const struct function *function)
 {
     struct site *sites = arena_array(arena, struct site, 2);
     sites[0].insn = &function->insns.items[0];
@@ -36,10 +36,11 @@ static struct verdict race_in(struct arena *arena, const struct function *functi
         .offset = 4,
     };
     vec_push(arena, &witness->params, (struct param_value){2, 8, -3});
-    struct diagnostic diagnostic = {&rule_for_test, LEVEL_ERROR, &sites[0], "a race", "add a barrier after", &sites[1]};
+    struct diagnostic diagnostic = {
+        &rule_for_test, LEVEL_ERROR, &sites[0], "a race", .help = "add a barrier after", .help_site = &sites[1]};
     diagnostic.witness = witness;
     vec_push(arena, &diagnostic.related, (struct related){&sites[1], ROLE_ACCESS, "the read"});
-    struct verdict verdict = {0};
+    struct lint_result verdict = {0};
     vec_push(arena, &verdict.diagnostics, diagnostic);
     return verdict;
 }
@@ -55,7 +56,7 @@ static const char *written_by(report_writer *write)
     struct locator locator = {&listing, module};
     locator_bind(&locator, &test_arena, 1, (struct source_name){"k.cu", &(struct source){.path = "k.cu"}});
     locator_bind(&locator, &test_arena, 2, (struct source_name){"h.cuh", &(struct source){.path = "h.cuh"}});
-    struct verdict verdict = race_in(&module->arena, module->functions.items[0]);
+    struct lint_result verdict = race_in(&module->arena, module->functions.items[0]);
     report->findings = collect_verdict(&report->arena, &locator, module->functions.items[0], &verdict);
     listing_close(&listing);
     module_free(module);
@@ -91,7 +92,8 @@ TEST(json_names_the_threads)
     json_t *document = json_loads(written_by(write_json), 0, NULL), *witness = NULL;
     ck_assert_int_eq(json_unpack(document, "{s:[{s:o}]}", "findings", "witness", &witness), 0);
     char *compact = json_dumps(witness, JSON_COMPACT);
-    ck_assert_str_eq(compact, "{\"block\":[32,8,1],\"threads\":[[1,0,0],[0,1,0]],\"in_two_blocks\":false,"
+    ck_assert_str_eq(compact, "{\"block\":[32,8,1],\"grid\":null,\"launch\":null,"
+                              "\"threads\":[[1,0,0],[0,1,0]],\"in_two_blocks\":false,"
                               "\"variable\":\"tile\",\"offset\":4,"
                               "\"params\":[{\"index\":2,\"offset\":8,\"value\":-3}],"
                               "\"story\":\"one writes what another reads\",\"given\":\"a 32x8x1 block\"}");

@@ -86,6 +86,23 @@ TEST(names_too_long_to_demangle_still_lose_their_path)
     ck_assert_str_eq(demangle_variable(&test_arena, arena_printf(&test_arena, "_ZZ1k%sE4tile", parameters)), "tile");
 }
 
+TEST(names_that_double_with_each_level_are_cut)
+{
+    /* T0 is `Two<int, int>`, and each further one is `Two` of the one before, twice. */
+    static const char digits[] = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *type = "IiiE";
+    for (const char *digit = digits; *digit; digit++)
+        type = arena_printf(&test_arena, "IS0_%sS%c_E", type, *digit);
+    const char *name = arena_printf(&test_arena, "1kI3Two%sEvPi", type);
+    const char *kernel = arena_printf(&test_arena, "_Z%s", name);
+    ck_assert(starts_with(demangle(&test_arena, kernel), "void k<Two<Two<"));
+    ck_assert(ends_with(demangle(&test_arena, kernel), "..."));
+    ck_assert_str_eq(demangle_template(&test_arena, kernel), "k");
+    const char *pack = arena_printf(&test_arena, "_Z1kIJiEEvDp3TwoIS0_%sT_E", type);
+    ck_assert(starts_with(demangle(&test_arena, pack), "void k<int>(Two<Two<"));
+    ck_assert_str_eq(demangle_variable(&test_arena, arena_printf(&test_arena, "_ZZ%sE4tile", name)), "tile");
+}
+
 TEST(names_lose_their_signature)
 {
     const char *name = "_ZN12_GLOBAL__N_12ns6reduceIjLi256EEEvPFviEPT_";

@@ -1,5 +1,5 @@
 /* Dominators, frontiers and loops against their definitions, on random graphs that are often irreducible. */
-#include "analysis/control.h"
+#include "analysis/ir/control.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/kernels.h"
 #include "tests/unit/random.h"

@@ -1,5 +1,5 @@
 /* The language server's reader, on streams that are cut at any point or damaged. */
-#include "cli/lsp/message.h"
+#include "lsp/message.h"
 #include "support/map.h"
 #include "tests/unit/harness.h"
 

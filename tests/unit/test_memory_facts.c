@@ -1,5 +1,5 @@
 /* Provenance, accesses, linear forms and barrier intervals. */
-#include "analysis/linear.h"
+#include "analysis/facts/linear.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/kernels.h"
 

@@ -26,7 +26,7 @@ static const struct {
     {"elect.sync _|%p1, -1;", "pair{_ %p1} -1"},
     {"setp.lt.and.u32 %p0|%p1, %r1, 4, !%p2;", "pair{%p0 %p1} %r1 4 !%p2"},
     {"vmad.s32.s32.s32 %r0, -%r1.b0, %r2.h1, %r3;", "%r0 !%r1.part %r2.part %r3"},
-    {"tex.1d.v2.f32.s32 {%f0, %f1}|%p0, [%rd1, %rd2, {%r1}];", "pair{{%f0 %f1} %p0} [%rd1 %rd2 {%r1}]"},
+    {"tex.1d.v2.f32.s32 {%f0, %f1}|%p0, [%rd1, %rd2, {%r1}];", "{%f0 %f1 %p0} [%rd1 %rd2 {%r1}]"},
     {".reg .v2 .b32 v; mov.b64 v, {v.y, v.r};", "{v.x v.y} {v.y v.x}"},
     {".reg .v2 .b32 v<2>; mov.b32 v1.y, v0.x;", "v1.y v0.x"},
     {".local .u32 %m<2>; st.local.u32 [%m1], WARP_SZ;", "[&%m1] 32"},

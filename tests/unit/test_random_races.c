@@ -213,7 +213,7 @@ static bool is_true_witness(const struct witness *witness, const history *bytes)
     return false;
 }
 
-static struct verdict races_found_in(const char *code)
+static struct lint_result races_found_in(const char *code)
 {
     static const char *const ids[] = {"shared-race", "warp-race", "shared-rewrite", "same-value-write"};
     struct lint_options options = {0};
@@ -231,7 +231,7 @@ TEST_EACH(a_race_is_reported_exactly_when_there_is_one_and_its_witness_is_true, 
         struct recipe recipe = random_recipe(&random);
         const history *bytes = histories_of(&recipe);
         const char *code = kernel_code(&recipe);
-        struct verdict verdict = races_found_in(code);
+        struct lint_result verdict = races_found_in(code);
 
         bool races = has_race(bytes);
         ck_assert_msg(races == (verdict.diagnostics.count > 0), "seed %d: %s in\n%s", seed,

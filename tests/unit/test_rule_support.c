@@ -1,8 +1,8 @@
 /* The questions that several rules ask: walks, uses, locations, conditions and the outcomes of a swap. */
-#include "analysis/cas_loops.h"
-#include "analysis/conditions.h"
-#include "analysis/uses.h"
-#include "analysis/walk.h"
+#include "analysis/facts/conditions.h"
+#include "analysis/facts/uses.h"
+#include "analysis/ir/walk.h"
+#include "analysis/rules/atomics/cas_loops.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/kernels.h"
 
@@ -40,7 +40,7 @@ TEST_EACH(a_value_shares_the_fate_of_what_is_made_from_it, COUNT_OF(fates))
 {
     struct facts facts = facts_of(arena_printf(&test_arena, "ld.global.u32 %%r2, [%%rd0]; %s", fates[row].use));
     struct lint lint = lint_of(&facts);
-    ck_assert_uint_eq(op_fate(uses_of(&lint), nth_op(facts.kernel, OP_LD, 0)), fates[row].fate);
+    ck_assert_uint_eq(op_fate(uses_of(lint.facts), nth_op(facts.kernel, OP_LD, 0)), fates[row].fate);
 }
 
 TEST(a_pointer_fetched_twice_names_one_location)
@@ -49,8 +49,8 @@ TEST(a_pointer_fetched_twice_names_one_location)
                                   "st.u32 [%rd2+4], 1; st.u32 [%rd3+4], 1; st.u32 [%rd3], 1; st.u32 [%rd4+4], 1;");
     struct lint lint = lint_of(&facts);
     const struct access *stores = &facts.accesses.items[3];
-    ck_assert_ptr_eq(location_of(&lint, &stores[0]), location_of(&lint, &stores[1]));
-    ck_assert_uint_eq(location_of(&lint, &stores[0])->accesses.count, 2);
+    ck_assert_ptr_eq(location_of(lint.facts, &stores[0]), location_of(lint.facts, &stores[1]));
+    ck_assert_uint_eq(location_of(lint.facts, &stores[0])->accesses.count, 2);
 }
 
 #define TESTS "setp.eq.u32 %p0, %r0, 0; setp.eq.u32 %p1, %r1, 0;"

@@ -41,6 +41,11 @@ static const struct {
     {"#define N 1\na", "? a "},
     {"\xef\xbb\xbfx\xc2\xa0y // \xe9\n\xe9", "x y ? "},
     {"member a.a:b.o:\n\nFatbin ptx code:\r\n====\r\narch = sm_90\ncompressed\nx = \n\n.version", ".version "},
+    {"Fatbin elf code:\n==\n\n\tcode for sm_80\n\t.target\tsm_80\n /*0000*/ @P0 BRA `(.L_x) ;\n\t....\n\n"
+     "Fatbin ptx code:\n==\n.version\nFatbin elf code:\n.section .strtab\n0x00 \"\n.version",
+     ".version .version "},
+    {"```ptx\r\na\n  ```\r\n~~~ asm\nb\n````", "a b "},
+    {"a,\n~~~b; ` ``", "a , ~ ~ ~ b ; ? ? ? "},
     {"member: Fatbin x;", "member : Fatbin x ; "},
     {".metadata_section { .metadata 4 { \"}\", .b32 0 } } a", "a "},
     {".nv_intermediate_source_section { .code_block { .source_begin } \" /* .source_end } } a", "a "},

@@ -1,5 +1,5 @@
 /* The rewrites of simplify.c: that they keep the meaning, and reach the normal form. */
-#include "analysis/simplify.h"
+#include "analysis/ir/simplify.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/kernels.h"
 #include "tests/unit/random.h"

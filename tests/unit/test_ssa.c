@@ -1,5 +1,5 @@
 /* SSA construction: guards, phis, inlined calls and promoted slots. */
-#include "analysis/limits.h"
+#include "analysis/ir/limits.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/kernels.h"
 #include "tests/unit/modules.h"

@@ -1,0 +1,64 @@
+/* Arithmetic on a value in many threads at once. This is the hot path, and its loops are written to vectorise. */
+#ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_COLUMNS_H
+#define PTXLINT_ANALYSIS_ENGINE_PLAN_COLUMNS_H
+
+#include "analysis/engine/plan/subject.h"
+
+/* For a loop over threads: compiles it also for wider vectors, and picks at start-up. ThreadSanitizer starts too late.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDEST_VECTORS __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+/* A number for each thread, or one that all share. */
+struct column {
+    const uint64_t *each; /* or NULL */
+    uint64_t same;
+};
+
+static inline uint64_t column_at(struct column column, uint32_t i)
+{
+    return column.each ? column.each[i] : column.same;
+}
+
+/* An operation, as a run computes it. */
+struct formula {
+    const struct value *value;
+    const struct mnemonic *exact; /* of floating-point arithmetic that is computed in earnest; else NULL */
+    unsigned width;               /* of its first operand */
+    uint64_t mask;                /* of its result */
+};
+
+static inline struct formula formula_of(const struct subject *subject, value_id id)
+{
+    /* A hash that stands in for an integer is kept small, as an index or a count would be. */
+    enum { LARGEST_STAND_IN = 7 };
+    const struct value *value = kernel_value(subject->kernel, id);
+    struct formula formula = {value, NULL, kernel_value(subject->kernel, value->args[0])->bits, bit_mask(value->bits)};
+    if (value_is_opaque(value) && subject->floats[id] == EXACT_OPERATION)
+        formula.exact = value_site(subject->kernel, id)->insn->mnemonic;
+    else if (value_is_opaque(value) && !value->is_float)
+        formula.mask &= LARGEST_STAND_IN;
+    return formula;
+}
+
+static inline uint64_t compute_one(const struct formula *formula, uint64_t a, uint64_t b, uint64_t c)
+{
+    const struct value *value = formula->value;
+    return formula->mask & (formula->exact ? compute_float(formula->exact, a, b, c)
+                                           : arith(value->kind, formula->width, value->number, a, b, c));
+}
+
+/* Some operand differs between the threads. The spare array has room for `count` numbers. */
+void compute_column(const struct formula *formula, uint64_t *out, const struct column operands[3], uint32_t count,
+                    uint64_t *spare);
+
+uint64_t *fill_column(uint64_t *numbers, uint32_t count, uint64_t number);
+
+/* These two take the 32 numbers of a warp. */
+uint32_t lanes_other_than(const uint64_t *numbers, uint64_t number);
+void copy_lanes(uint64_t *to, const uint64_t *from, uint32_t lanes);
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * Floating-point arithmetic is mostly run as a hash of its operands, which is enough to tell equal results from unequal
+ * ones. What is made from known numbers, or decides an index or a trip count, is computed in earnest.
+ */
+#ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_FLOATS_H
+#define PTXLINT_ANALYSIS_ENGINE_PLAN_FLOATS_H
+
+#include "analysis/facts/facts.h"
+
+enum __attribute__((packed)) exactness {
+    INEXACT,
+    EXACT_OPERATION,
+    EXACT_OPERAND, /* a parameter or a loaded word that such an operation reads as a float */
+};
+
+/* By value. */
+const enum exactness *find_exact_floats(const struct facts *facts);
+
+/* The bits of a float of 32 or 64. */
+uint64_t float_bits(double number, unsigned bits);
+
+uint64_t compute_float(const struct mnemonic *mnemonic, uint64_t a, uint64_t b, uint64_t c);
+
+#endif

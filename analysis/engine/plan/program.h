@@ -1,0 +1,74 @@
+/* A slice, laid out as a list of steps over numbered cells. Lower steps come earlier in the kernel's layout. */
+#ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
+#define PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
+
+#include "analysis/engine/plan/slice.h"
+
+/* Cell 0 holds the number 0, and stands for every value that the slice leaves out. */
+typedef uint32_t cell_id;
+
+enum __attribute__((packed)) step_kind {
+    STEP_COMPUTE,
+    STEP_TRACK, /* as COMPUTE, but only to see which threads' results are undefined */
+    STEP_OP,
+    STEP_BRANCH,
+};
+
+struct step {
+    enum step_kind kind;
+    uint32_t subject; /* the value, op or block */
+    cell_id result, args[3];
+    bool is_fleeting; /* only the steps right after it use its result */
+};
+
+struct move {
+    cell_id to, from;
+};
+
+/* One way out of a block, past any blocks that the slice leaves out. */
+struct path {
+    block_id target; /* `cfg.count` if the thread is done */
+    bool traps;      /* and then it leads where the thread would have gone otherwise */
+    uint32_t move_count;
+    const struct move *moves;
+};
+
+/* No thread at or past the step reads the cell again. */
+struct expiry {
+    uint32_t step;
+    cell_id cell;
+};
+
+struct expiries {
+    struct expiry *items;
+    uint32_t count;
+};
+
+struct program {
+    struct slice slice;
+    VEC(struct step) steps;
+    uint32_t *first_step;      /* by block, and for `cfg.count` the end */
+    const struct path **paths; /* by block: one for each successor if its branch is in the slice, else one */
+    cell_id *cell_of;          /* by value */
+    uint32_t cell_count;
+    struct expiries expiries;
+    VEC(value_id) leaves; /* the constants and inputs, to be set before the first step */
+};
+
+const struct program *make_program(const struct facts *facts, struct slice slice);
+
+static inline uint32_t path_count(const struct kernel *kernel, const struct program *program, block_id block)
+{
+    return program->slice.branches[block] ? kernel->cfg.successors[block].count : program->slice.blocks[block];
+}
+
+struct way_out {
+    const struct loop *loop; /* NULL if there is none */
+    uint32_t path;
+};
+
+/* The path of a branch that leaves one of the loops which are marked, by id, as `ending`. */
+struct way_out find_way_out(const struct kernel *kernel, const struct program *program, block_id block,
+                            const bool *ending);
+
+#endif

@@ -1,0 +1,24 @@
+#include "analysis/engine/plan/subject.h"
+
+const struct program *prepare_subject(struct subject *subject)
+{
+    const struct facts *facts = subject->facts;
+    subject->layout = lay_out_memory(facts, subject->launch);
+    subject->floats = find_exact_floats(facts);
+    const struct program *program = make_program(
+        subject->facts, make_slice(facts, &subject->agenda, &subject->layout, TO_CHECK, (struct questions){0}));
+    subject->inputs = find_inputs(facts, &subject->layout, subject->launch, subject->floats, program->slice.values);
+    return program;
+}
+
+bool is_steerable(const struct subject *subject, value_id id)
+{
+    dependence_set dependences = depends_on(subject->facts, id) & STEERABLE;
+    const struct inputs *inputs = &subject->inputs;
+    if (!dependences || dependences & DEPENDS_ON_MEMORY || !inputs->feeding[id])
+        return dependences != 0;
+    /* What a phi is fed by leaves out the inputs that only choose its way. */
+    input_set behind =
+        kernel_value(subject->kernel, id)->anchor ? inputs->deciding | inputs->feeding[id] : inputs->feeding[id];
+    return (behind & ~inputs->given & ~input_bit(DATA_INPUT)) != 0;
+}

@@ -1,0 +1,34 @@
+/* A kernel, made ready to be run. */
+#ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_SUBJECT_H
+#define PTXLINT_ANALYSIS_ENGINE_PLAN_SUBJECT_H
+
+#include "analysis/engine/plan/floats.h"
+#include "analysis/engine/plan/inputs.h"
+#include "analysis/engine/plan/program.h"
+#include "analysis/ledger/checks.h"
+
+/* All that stays the same from one run of a kernel to the next. */
+struct subject {
+    const struct facts *facts;
+    const struct kernel *kernel;
+    const struct launch *launch;
+    unsigned arch;
+    struct agenda agenda;
+    struct layout layout;
+    struct inputs inputs;
+    const enum exactness *floats; /* by value */
+    uint32_t wanted_trips;
+};
+
+/* Fills in the layout, the floats and the inputs. Returns the program that checks its agenda. */
+const struct program *prepare_subject(struct subject *subject);
+
+/* Whether another run in the same shape could give it another number. What is given is a constant. */
+bool is_steerable(const struct subject *subject, value_id id);
+
+static inline const struct loop_traits *traits_of(const struct subject *subject, const struct loop *loop)
+{
+    return &subject->agenda.waits.loops[loop->id];
+}
+
+#endif

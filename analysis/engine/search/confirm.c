@@ -1,0 +1,76 @@
+#include "analysis/engine/search/confirm.h"
+
+#include "analysis/engine/search/validity.h"
+#include "analysis/facts/demand.h"
+
+static void ask_about(const struct inquiry *inquiry, const struct op *op, bool *compared, struct condition *demands)
+{
+    const struct kernel *kernel = inquiry->subject->kernel;
+    uint32_t id = op_id(kernel, op);
+    if (!compared[id] && op_opcode(op) == OP_LD && op->mnemonic->order <= ORDER_VOLATILE) {
+        demands[id] = demand_for(inquiry->subject->facts, op);
+        inquiry->evidence->steps += kernel->ops.count / 64;
+    }
+    compared[id] = true;
+}
+
+const struct program *confirming_program(const struct inquiry *inquiry, const struct run *first)
+{
+    const struct subject *subject = inquiry->subject;
+    const struct kernel *kernel = subject->kernel;
+    bool *compared = arena_array(kernel->arena, bool, kernel->ops.count);
+    struct condition *demands = arena_array(kernel->arena, struct condition, kernel->ops.count);
+    struct questions questions = {.only_grid = first->trial.program->slice.questions.only_grid};
+    vec_each (fault, &first->outcome.faults) {
+        if (is_plain_race(fault) && (is_overlap(fault) || !doubt_about(subject, first, fault).reason)) {
+            ask_about(inquiry, fault->op, compared, demands);
+            ask_about(inquiry, fault->other, compared, demands);
+            questions.compared = compared;
+            questions.demands = demands;
+        }
+        questions.follows_undefined |= (fault->kind == FAULT_UNWRITTEN && !(fault->approximation & ~EARLY_EXIT) &&
+                                        !fault->undefined.is_explained) ||
+                                       fault->kind == FAULT_SOURCE_OUTSIDE_MASK;
+        questions.follows_work |= fault->kind == FAULT_BARRIER_AFTER_EXIT;
+    }
+    if (!questions.compared && !questions.follows_undefined && !questions.follows_work)
+        return NULL;
+    return make_program(subject->facts,
+                        make_slice(subject->facts, &subject->agenda, &subject->layout, TO_CONFIRM, questions));
+}
+
+/* Whether a confirming run has seen the worst of each fault that the first run saw. */
+static bool has_seen_the_worst(const void *context, const struct outcome *outcome)
+{
+    const struct outcome *first = context;
+    if (outcome->faults.count < first->faults.count)
+        return false;
+    vec_each (fault, &outcome->faults) {
+        bool seems_harmless = family_of(fault) == FAMILY_UNDEFINED
+                                  ? !fault->undefined.use && !fault->undefined.is_explained
+                                  : is_race(fault) && fault->race.harm < HARM_UNKNOWN;
+        if (!(fault->approximation & ~EARLY_EXIT) && seems_harmless)
+            return false;
+    }
+    return true;
+}
+
+const struct run *confirm(struct inquiry *inquiry, const struct run *first)
+{
+    if (first->outcome.is_confirmed)
+        return first;
+    struct trial trial = first->trial;
+    trial.program = confirming_program(inquiry, first);
+    if (!trial.program) {
+        struct run *settled = arena_copy(inquiry->arena, first, 1, sizeof *first);
+        settled->outcome.is_confirmed = true;
+        return settled;
+    }
+    trial.has_shown_enough = has_seen_the_worst;
+    trial.context = &first->outcome;
+    struct run *confirmed = make_run(inquiry, trial, "to see the stored values, and what is used");
+    /* It would have gone on as the first did. */
+    confirmed->outcome.coverage = first->outcome.coverage;
+    confirmed->outcome.is_cut_short = first->outcome.is_cut_short;
+    return confirmed;
+}

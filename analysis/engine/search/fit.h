@@ -1,0 +1,17 @@
+/*
+ * Finds a launch that the kernel fits: one in which it overruns nothing, reads only what was written and does not hang.
+ * The absence of races between reads and writes never counts, or the missing barrier would pick the shape that hides
+ * it.
+ */
+#ifndef PTXLINT_ANALYSIS_ENGINE_SEARCH_FIT_H
+#define PTXLINT_ANALYSIS_ENGINE_SEARCH_FIT_H
+
+#include "analysis/engine/search/inquiry.h"
+
+/* Sets the inquiry's chosen shape, and returns the run in it. */
+const struct run *fit_launch(struct inquiry *inquiry, struct trial first);
+
+/* Shrinks the inputs that feed a run's violations. Returns the run itself if that gives no valid one. */
+const struct run *repair(struct inquiry *inquiry, const struct run *run);
+
+#endif

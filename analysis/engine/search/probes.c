@@ -1,0 +1,344 @@
+#include "analysis/engine/search/probes.h"
+
+#include "analysis/engine/plan/columns.h"
+
+#include <string.h>
+
+enum { BASE_STEPS = 2000, STEPS_PER_PROGRAM_STEP = 20, TRIPS_OF_FIXED_LOOP = 2, MEASURED_VISITS = 2 };
+enum { PROBE_WARPS = PROBES / WARP_SIZE };
+
+struct slot {
+    struct column column;
+    uint64_t *room; /* for a number in every probe, made on first use */
+};
+
+struct prober {
+    const struct subject *subject;
+    const struct kernel *kernel;
+    const struct program *program;
+    struct arena *arena;
+    const uint32_t *block_costs;
+    struct cta ctas[ASSIGNMENTS];
+    uint32_t threads[PROBES_EACH];
+    struct slot *slots; /* by cell */
+    VEC(uint64_t *) free_rooms;
+    uint32_t expired;
+    uint64_t *spare[2];
+    probe_set live;
+    probe_set *waiting; /* by block */
+    block_id next;      /* none waits at an earlier one */
+    uint32_t *trips;    /* by loop */
+    bool *ending;
+    uint64_t step_limit;
+    struct probe_findings found;
+};
+
+static struct slot *slot_of(const struct prober *p, value_id id)
+{
+    return &p->slots[p->program->cell_of[id]];
+}
+
+static uint64_t *overwrite(struct prober *p, struct slot *slot)
+{
+    if (!slot->room && p->free_rooms.count)
+        slot->room = vec_pop(&p->free_rooms);
+    if (!slot->room)
+        slot->room = arena_alloc(p->arena, PROBES, sizeof *slot->room);
+    slot->column.each = slot->room;
+    p->found.steps += PROBE_WARPS;
+    return slot->room;
+}
+
+static const uint64_t *spread(struct prober *p, struct column column)
+{
+    return column.each ? column.each : fill_column(p->spare[0], PROBES, column.same);
+}
+
+static void assign(struct prober *p, struct slot *slot, struct column from, probe_set probes)
+{
+    p->found.steps++;
+    if (!from.each && (probes == p->live || (!slot->column.each && slot->column.same == from.same))) {
+        slot->column = from;
+        return;
+    }
+    bool varied = slot->column.each;
+    uint64_t *numbers = overwrite(p, slot);
+    if (!varied)
+        fill_column(numbers, PROBES, slot->column.same);
+    const uint64_t *sources = spread(p, from);
+    for (size_t first = 0; first < PROBES; first += WARP_SIZE)
+        if ((uint32_t)(probes >> first))
+            copy_lanes(&numbers[first], &sources[first], (uint32_t)(probes >> first));
+}
+
+static probe_set true_in(struct column column)
+{
+    probe_set set = column.each || !column.same ? 0 : ~(probe_set)0;
+    for (size_t first = 0; first < PROBES && column.each; first += WARP_SIZE)
+        set |= (probe_set)lanes_other_than(&column.each[first], 0) << first;
+    return set;
+}
+
+/* A bit for each group of four that has one. */
+static uint32_t gather_nibbles(uint64_t bits)
+{
+    _Static_assert(PROBES_EACH == 4, "an assignment has a nibble");
+    bits = (bits | bits >> 1 | bits >> 2 | bits >> 3) & 0x1111111111111111U;
+    bits = (bits | bits >> 3) & 0x0303030303030303U;
+    bits = (bits | bits >> 6) & 0x000f000f000f000fU;
+    bits = (bits | bits >> 12) & 0x000000ff000000ffU;
+    return (uint16_t)(bits | bits >> 24);
+}
+
+static uint32_t assignments_among(probe_set probes)
+{
+    return gather_nibbles((uint64_t)probes) | gather_nibbles((uint64_t)(probes >> 64)) << ASSIGNMENTS / 2;
+}
+
+static struct column leaf_column(struct prober *p, value_id id)
+{
+    uint64_t *numbers = p->spare[1];
+    bool differs_in_cta = leaf_differs_in_cta(p->subject, id), varies = false;
+    if (kernel_value(p->kernel, id)->kind == VALUE_CONSTANT)
+        return (struct column){NULL, leaf_number(p->ctas, id, 0)};
+    for (uint32_t i = 0; i < PROBES; i++) {
+        numbers[i] = i % PROBES_EACH && !differs_in_cta
+                         ? numbers[i - 1]
+                         : leaf_number(&p->ctas[i / PROBES_EACH], id, p->threads[i % PROBES_EACH]);
+        varies |= numbers[i] != numbers[0];
+    }
+    return (struct column){varies ? numbers : NULL, numbers[0]};
+}
+
+static void note_gaps(struct prober *p, const struct step *step, const struct column *in, unsigned bits,
+                      probe_set probes)
+{
+    struct gaps **gaps = &p->found.gaps[step->result];
+    *gaps = *gaps ? *gaps : arena_new(p->arena, struct gaps);
+    for (uint32_t rest = assignments_among(probes) & ~(*gaps)->assignments; rest; rest &= rest - 1) {
+        uint32_t i = (uint32_t)__builtin_ctz(rest);
+        uint32_t probe = i * PROBES_EACH + (uint32_t)__builtin_ctz(probes_of(probes, i));
+        (*gaps)->of_assignment[i] =
+            sign_extend((column_at(in[1], probe) - column_at(in[0], probe)) & bit_mask(bits), bits);
+        (*gaps)->assignments |= 1U << i;
+    }
+}
+
+static void compute(struct prober *p, const struct step *step, probe_set probes)
+{
+    const struct column in[] = {p->slots[step->args[0]].column, p->slots[step->args[1]].column,
+                                p->slots[step->args[2]].column};
+    struct formula formula = formula_of(p->subject, step->subject);
+    struct slot *result = &p->slots[step->result];
+    if (formula.value->kind >= VALUE_EQ && formula.value->kind <= VALUE_LT_S)
+        note_gaps(p, step, in, formula.width, probes);
+    p->found.steps++;
+    if (in[0].each || in[1].each || in[2].each)
+        compute_column(&formula, overwrite(p, result), in, PROBES, p->spare[0]);
+    else
+        result->column = (struct column){NULL, compute_one(&formula, in[0].same, in[1].same, in[2].same)};
+}
+
+static struct column answer_alone(struct prober *p, const struct op *op, uint32_t index)
+{
+    value_id offer = op_operand(op, op->effect == EFFECT_BARRIER ? op->operand_count - 1 : 1);
+    const uint64_t *own = spread(p, slot_of(p, offer)->column);
+    uint64_t *numbers = p->spare[1], mask = bit_mask(kernel_value(p->kernel, op->results.first + index)->bits);
+    for (uint32_t i = 0; i < PROBES; i++) {
+        uint64_t number = index ? op_opcode(op) != OP_ELECT || p->threads[i % PROBES_EACH] % WARP_SIZE == 0 : own[i];
+        bool is_mask = op_opcode(op) == OP_ACTIVEMASK || op_opcode(op) == OP_MATCH ||
+                       (op->mnemonic->mode == MODE_BALLOT && number);
+        numbers[i] = (is_mask ? UINT32_MAX : number) & mask;
+    }
+    return (struct column){numbers, 0};
+}
+
+static struct column load(struct prober *p, const struct access *access, uint32_t index)
+{
+    value_id id = access->op->results.first + index;
+    if (p->subject->inputs.of_value[id] != NO_INPUT)
+        return leaf_column(p, id);
+    int64_t offset;
+    const uint64_t *bases =
+        spread(p, slot_of(p, value_split_offset(&p->kernel->values, access->address, &offset))->column);
+    offset += (int64_t)index * (access->size / access->op->results.count);
+    for (uint32_t first = 0; first < PROBES; first += PROBES_EACH)
+        draw_words(p->subject, p->ctas[first / PROBES_EACH].assignment, id, &p->spare[1][first], &bases[first],
+                   PROBES_EACH, (uint64_t)offset);
+    p->found.steps += PROBES / 16;
+    return (struct column){p->spare[1], 0};
+}
+
+static void run_op(struct prober *p, const struct op *op, probe_set probes)
+{
+    uint32_t id = op_id(p->kernel, op);
+    const struct access *access = op_access(p->subject->facts, op);
+    probes &= true_in(slot_of(p, op->guard)->column) | (op->guard == TRUE_VALUE ? probes : 0);
+    p->found.ops[id] |= probes;
+    p->found.steps += 2;
+    for (uint32_t i = 0; i < op->results.count && probes; i++) {
+        if (!(p->program->slice.values[op->results.first + i] & NEEDS_NUMBER))
+            continue;
+        struct column result = {NULL, op->effect != EFFECT_ATOMIC};
+        if (op->effect == EFFECT_COLLECTIVE || op->effect == EFFECT_BARRIER)
+            result = answer_alone(p, op, i);
+        else if (access && p->program->slice.addressed[id])
+            result = load(p, access, i);
+        assign(p, slot_of(p, op->results.first + i), result, probes);
+    }
+}
+
+static uint32_t wanted_back_edges(const struct prober *p, const struct loop *loop)
+{
+    return traits_of(p->subject, loop)->is_ring ? p->subject->wanted_trips - 1 : 1;
+}
+
+static uint32_t trip_limit(const struct prober *p, const struct loop *loop)
+{
+    return traits_of(p->subject, loop)->steerable ? 2 * wanted_back_edges(p, loop) + 2 : TRIPS_OF_FIXED_LOOP;
+}
+
+static void go_round(struct prober *p, const struct loop *loop, probe_set probes)
+{
+    const struct loop_traits *traits = traits_of(p->subject, loop);
+    struct loop_findings *found = &p->found.loops[loop->id];
+    uint32_t repeats = ++p->trips[loop->id] - traits->tests_at_top;
+    found->visits += repeats == 1;
+    found->went_round |= repeats ? probes : 0;
+    found->had_enough |= repeats >= wanted_back_edges(p, loop) ? probes : 0;
+    /* An inner loop is measured the first time through, and after that only passed. */
+    p->ending[loop->id] = traits->polls || found->visits > (traits->is_ring ? 1 : MEASURED_VISITS) ||
+                          p->found.steps > (loop->parent || traits->is_ring ? 1 : 2) * p->step_limit ||
+                          p->trips[loop->id] >= trip_limit(p, loop);
+}
+
+static void follow(struct prober *p, block_id block, uint32_t index, probe_set probes)
+{
+    const struct path *path = &p->program->paths[block][index];
+    if (index < 2)
+        p->found.ways[block][index] |= probes;
+    if (path->traps) {
+        p->found.trapped |= probes;
+        p->found.trapping |= p->subject->inputs.feeding[p->kernel->blocks[block].selector];
+    }
+    if (path->target == p->kernel->cfg.count) {
+        p->live &= ~probes;
+        return;
+    }
+    for (uint32_t i = 0; i < path->move_count; i++)
+        assign(p, &p->slots[path->moves[i].to], p->slots[path->moves[i].from].column, probes);
+    const struct loop *common = block_loop(p->kernel, block);
+    while (!loop_contains(common, path->target))
+        common = common->parent;
+    for (const struct loop *loop = block_loop(p->kernel, path->target); loop != common; loop = loop->parent)
+        p->trips[loop->id] = p->ending[loop->id] = 0;
+    if (common && path->target <= block)
+        go_round(p, common, probes);
+    p->waiting[path->target] |= probes;
+    p->next = path->target < p->next ? path->target : p->next;
+}
+
+static probe_set choosing(const struct prober *p, block_id block, uint32_t index)
+{
+    struct column selector = slot_of(p, p->kernel->blocks[block].selector)->column;
+    probe_set set = index ? 0 : ~true_in(selector);
+    for (uint32_t i = 0; i < PROBES && index; i++)
+        set |= (probe_set)(column_at(selector, i) == index) << i;
+    return set;
+}
+
+static void branch(struct prober *p, block_id block, probe_set probes)
+{
+    const probe_set first_warps = ~(probe_set)0 / 5; /* the lower two of each four */
+    uint32_t count = path_count(p->kernel, p->program, block);
+    struct way_out way = count > 1 ? find_way_out(p->kernel, p->program, block, p->ending) : (struct way_out){0};
+    if (way.loop && p->trips[way.loop->id] >= trip_limit(p, way.loop) && count == 2)
+        p->found.loops[way.loop->id].overran |= probes & (way.path ? choosing(p, block, 0) : ~choosing(p, block, 0));
+    if (way.loop) {
+        follow(p, block, way.path, probes);
+        return;
+    }
+    probe_set rest = probes;
+    for (uint32_t index = 0; rest; index++) {
+        probe_set going = index + 1 == count ? rest : rest & choosing(p, block, index), staying = probes & ~going;
+        p->found.steps += 2 + PROBE_WARPS;
+        if (going && staying && index + 1 < count) {
+            p->found.split_ctas[block] |= assignments_among(going) & assignments_among(staying);
+            p->found.split_warps[block] |=
+                assignments_among(going & first_warps) & assignments_among(staying & first_warps);
+        }
+        if (going)
+            follow(p, block, index, going);
+        rest &= ~going;
+    }
+}
+
+static void expire_slots(struct prober *p, uint32_t lowest_step)
+{
+    const struct expiries *expiries = &p->program->expiries;
+    for (; p->expired < expiries->count && expiries->items[p->expired].step <= lowest_step; p->expired++) {
+        struct slot *slot = &p->slots[expiries->items[p->expired].cell];
+        if (slot->room)
+            vec_push(p->arena, &p->free_rooms, slot->room);
+        *slot = (struct slot){0};
+    }
+}
+
+static void run_block(struct prober *p, block_id block, probe_set probes)
+{
+    expire_slots(p, p->program->first_step[block]);
+    p->found.blocks[block] |= probes;
+    for (uint32_t rest = p->block_costs[block] ? assignments_among(probes) : 0; rest; rest &= rest - 1)
+        p->found.costs[__builtin_ctz(rest)] += p->block_costs[block];
+    for (const struct step *step = &p->program->steps.items[p->program->first_step[block]]; step->kind != STEP_BRANCH;
+         step++) {
+        if (step->kind == STEP_OP)
+            run_op(p, &p->kernel->ops.items[step->subject], probes);
+        else
+            compute(p, step, probes);
+    }
+    branch(p, block, probes);
+}
+
+struct probe_findings run_probes(const struct subject *subject, const struct program *program, struct shape shape,
+                                 const struct assignment assignments[ASSIGNMENTS], const uint32_t *block_costs,
+                                 struct arena *scratch)
+{
+    const struct kernel *kernel = subject->kernel;
+    uint32_t blocks = kernel->cfg.count, last = volume(shape.cta) - 1;
+    arena_reset(scratch);
+    struct prober p = {subject,
+                       kernel,
+                       program,
+                       scratch,
+                       block_costs,
+                       .threads = {0, last < WARP_SIZE ? last : WARP_SIZE - 1, (last + 1) / 2, last},
+                       .slots = arena_array(scratch, struct slot, program->cell_count),
+                       .live = ~(probe_set)0,
+                       .waiting = arena_array(scratch, probe_set, blocks),
+                       .trips = arena_array(scratch, uint32_t, kernel->loops.count),
+                       .ending = arena_array(scratch, bool, kernel->loops.count),
+                       .step_limit = BASE_STEPS + (uint64_t)STEPS_PER_PROGRAM_STEP * program->steps.count,
+                       .found = {.blocks = arena_array(scratch, probe_set, blocks),
+                                 .ops = arena_array(scratch, probe_set, kernel->ops.count),
+                                 .ways = arena_zeroed(scratch, blocks, sizeof *p.found.ways),
+                                 .loops = arena_array(scratch, struct loop_findings, kernel->loops.count),
+                                 .gaps = arena_array(scratch, struct gaps *, program->cell_count),
+                                 .split_ctas = arena_array(scratch, uint32_t, blocks),
+                                 .split_warps = arena_array(scratch, uint32_t, blocks)}};
+    for (size_t i = 0; i < COUNT_OF(p.spare); i++)
+        p.spare[i] = arena_alloc(scratch, PROBES, sizeof(uint64_t));
+    for (uint32_t i = 0; i < ASSIGNMENTS; i++)
+        p.ctas[i] = place_cta(subject, shape, &assignments[i], 0, 1 + assignments[i].spans_ctas);
+    vec_each (id, &program->leaves)
+        assign(&p, slot_of(&p, *id), leaf_column(&p, *id), p.live);
+
+    for (p.waiting[0] = p.live; p.next < blocks && p.found.steps < 4 * p.step_limit;) {
+        block_id block = p.next++;
+        probe_set probes = p.waiting[block];
+        p.waiting[block] = 0;
+        if (probes)
+            run_block(&p, block, probes);
+    }
+    return p.found;
+}

@@ -1,0 +1,13 @@
+/* The prover's part in the search: what it proves needs no more runs, and where it fails it says which to make. */
+#ifndef PTXLINT_ANALYSIS_ENGINE_SEARCH_PROOFS_H
+#define PTXLINT_ANALYSIS_ENGINE_SEARCH_PROOFS_H
+
+#include "analysis/engine/search/inquiry.h"
+
+/* Once the block is chosen, and only once. Before the kernel is made ready to be run, it also lightens the agenda. */
+void consult_prover(struct inquiry *inquiry);
+
+/* Runs the kernel on the inputs at which a proof failed, and judges what comes of that. */
+void follow_proof_leads(struct inquiry *inquiry);
+
+#endif

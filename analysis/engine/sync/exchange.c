@@ -1,0 +1,250 @@
+#include "analysis/engine/sync/exchange.h"
+
+#include "analysis/engine/machine/cells.h"
+#include "analysis/engine/machine/fences.h"
+#include "analysis/engine/machine/record.h"
+#include "analysis/engine/machine/schedule.h"
+
+#include <string.h>
+
+/* One lane's side of a collective. */
+struct party {
+    const struct op *op;
+    uint32_t thread, warp;
+    uint32_t mask;    /* as the instruction gives it */
+    uint32_t present; /* those in the mask that take part */
+};
+
+struct answer {
+    uint64_t number;
+    bool predicate;
+    origin_set origin;
+    undefined_id undefined;
+};
+
+static const struct cell *offer_of(const struct machine *m, uint32_t thread)
+{
+    return cell_of(m, op_operand(m->waiting_at[thread], 1));
+}
+
+/* `index` and `c` are the instruction's operands b and c. */
+static inline uint32_t shuffle_source(enum mode mode, uint32_t thread, uint64_t index, uint64_t c, bool *in_range)
+{
+    int32_t own = (int32_t)(thread % WARP_SIZE), b = (int32_t)(index & 31);
+    int32_t segment = (int32_t)(c >> 8 & 31), lowest = own & segment, limit = lowest | ((int32_t)(c & 31) & ~segment);
+    int32_t source = mode == MODE_UP     ? own - b
+                     : mode == MODE_DOWN ? own + b
+                     : mode == MODE_BFLY ? own ^ b
+                                         : lowest | (b & ~segment);
+    *in_range = mode == MODE_UP ? source >= limit : source <= limit;
+    return thread - (uint32_t)own + (uint32_t)(*in_range ? source : own);
+}
+
+static struct answer shuffle(struct machine *m, const struct party *party)
+{
+    struct answer answer = {.origin = cell_of(m, op_operand(party->op, 2))->origin};
+    uint32_t source =
+        shuffle_source(party->op->mnemonic->mode, party->thread, number_at(m, op_operand(party->op, 2), party->thread),
+                       number_at(m, op_operand(party->op, 3), party->thread), &answer.predicate);
+    if (!(party->mask & lane_bit(source)) && collective_mask(party->op)) {
+        struct fault *fault = record_fault(m, FAULT_SOURCE_OUTSIDE_MASK, party->op, party->thread, NULL, source);
+        if (fault) {
+            fault->undefined.mask = party->mask;
+            fault->origin = answer.origin | cell_of(m, collective_mask(party->op))->origin;
+        }
+        answer.undefined = undefined_by(m, fault_between(m, FAULT_SOURCE_OUTSIDE_MASK, party->op, NULL));
+    }
+    if (!(party->present & lane_bit(source)))
+        source = party->thread;
+    const struct cell *offer = offer_of(m, source);
+    answer.number = cell_at(offer, source);
+    answer.origin |= offer->origin;
+    answer.undefined = answer.undefined ? answer.undefined : undefined_at(offer, source);
+    return answer;
+}
+
+static uint64_t combine(const struct mnemonic *mnemonic, uint64_t a, uint64_t b)
+{
+    bool is_signed = mnemonic->types[0].kind == TYPE_SIGNED;
+    if (mnemonic->types[0].kind == TYPE_FLOAT)
+        return arith(VALUE_FLOAT_LT, 32, 0, a & UINT32_MAX, b & UINT32_MAX, 0) == (mnemonic->mode == MODE_MIN) ? a : b;
+    switch (mnemonic->mode) {
+    case MODE_AND: return a & b;
+    case MODE_OR: return a | b;
+    case MODE_XOR: return a ^ b;
+    case MODE_MIN: return arith(is_signed ? VALUE_MIN_S : VALUE_MIN_U, 32, 0, a & UINT32_MAX, b & UINT32_MAX, 0);
+    case MODE_MAX: return arith(is_signed ? VALUE_MAX_S : VALUE_MAX_U, 32, 0, a & UINT32_MAX, b & UINT32_MAX, 0);
+    default: return a + b;
+    }
+}
+
+static struct answer poll_partners(const struct machine *m, const struct party *party)
+{
+    const struct mnemonic *mnemonic = party->op->mnemonic;
+    uint64_t own = cell_at(offer_of(m, party->thread), party->thread), total = 0;
+    uint32_t agreeing = 0, first = lowest_thread(party->warp, party->present);
+    struct answer answer = {0};
+    bits_each (thread, party->warp, party->present) {
+        uint64_t offer = cell_at(offer_of(m, thread), thread);
+        answer.origin |= offer_of(m, thread)->origin;
+        if (mnemonic->opcode == OP_REDUX && !answer.undefined)
+            answer.undefined = undefined_at(offer_of(m, thread), thread);
+        agreeing |= (mnemonic->opcode == OP_MATCH ? offer == own : offer != 0) ? lane_bit(thread) : 0;
+        total = thread == first ? offer : combine(mnemonic, total, offer);
+    }
+    answer.predicate = agreeing == party->present;
+    if (mnemonic->opcode == OP_REDUX)
+        answer.number = total;
+    else if (mnemonic->opcode == OP_MATCH)
+        answer.number = mnemonic->mode == MODE_ANY || answer.predicate ? agreeing : 0;
+    else if (mnemonic->mode == MODE_BALLOT)
+        answer.number = agreeing;
+    else if (mnemonic->mode == MODE_ANY)
+        answer.number = agreeing != 0;
+    else
+        answer.number = answer.predicate || (mnemonic->mode == MODE_UNI && !agreeing);
+    return answer;
+}
+
+static struct answer answer_for(struct machine *m, const struct party *party)
+{
+    uint32_t leader = lowest_thread(party->warp, party->present);
+    switch (op_opcode(party->op)) {
+    case OP_SHFL: return shuffle(m, party);
+    case OP_ELECT: return (struct answer){leader % WARP_SIZE, leader == party->thread};
+    case OP_ACTIVEMASK: return (struct answer){party->present};
+    default: return poll_partners(m, party);
+    }
+}
+
+static struct party party_of(const struct machine *m, const struct op *op, uint32_t thread, const struct threads *all)
+{
+    value_id mask = collective_mask(op);
+    struct party party = {op, thread, thread / WARP_SIZE, mask ? (uint32_t)number_at(m, mask, thread) : UINT32_MAX};
+    party.present = (party.mask & all->warp[party.warp]) | lane_bit(thread);
+    return party;
+}
+
+static bool has_wanted_result(const struct machine *m, const struct op *op, uint32_t index)
+{
+    return index < op->results.count && m->program->cell_of[op->results.first + index];
+}
+
+/* The commonest exchange: whole warps shuffle, and all their values are defined. */
+static bool shuffle_in_step(struct machine *m, const struct op *op, const struct threads *threads,
+                            struct cell *const cells[2])
+{
+    const struct cell *offer = cell_of(m, op_operand(op, 1)), *mask = cell_of(m, collective_mask(op));
+    const struct cell *b = cell_of(m, op_operand(op, 2)), *c = cell_of(m, op_operand(op, 3));
+    bool is_whole = !mask->varies && (uint32_t)mask->scalar == UINT32_MAX && !c->varies && !offer->has_undefined;
+    for (uint32_t w = 0; w < m->warps; w++)
+        is_whole &= threads->warp[w] == 0 || threads->warp[w] == UINT32_MAX;
+    if (!is_whole)
+        return false;
+
+    uint32_t sources[WARP_SIZE];
+    uint64_t in_range[WARP_SIZE], *numbers = cells[0] ? cells[0]->threads : NULL;
+    bool has_pattern = false;
+    const uint64_t *offers = cell_spread(m, offer, 0);
+    for (uint32_t first = 0; first < m->thread_count; first += WARP_SIZE) {
+        if (!threads_has(threads, first))
+            continue;
+        for (uint32_t i = 0; i < WARP_SIZE && !has_pattern; i++) {
+            bool is_in_range;
+            sources[i] = shuffle_source(op->mnemonic->mode, i, cell_at(b, first + i), c->scalar, &is_in_range);
+            in_range[i] = is_in_range;
+        }
+        has_pattern = !b->varies;
+        for (size_t i = 0; i < WARP_SIZE && numbers; i++)
+            numbers[first + i] = offers[(size_t)first + sources[i]] & UINT32_MAX;
+        if (cells[1])
+            memcpy(&cells[1]->threads[first], in_range, sizeof in_range);
+    }
+    if (cells[0])
+        cells[0]->origin |= offer->origin | b->origin;
+    spend(m, 2 * (uint64_t)m->warps);
+    return true;
+}
+
+static void give_answers(struct machine *m, const struct op *op, const struct threads *threads,
+                         const struct threads *all)
+{
+    struct cell *cells[2] = {0};
+    for (uint32_t i = 0; i < COUNT_OF(cells); i++) {
+        cells[i] = has_wanted_result(m, op, i) ? cell_of(m, op->results.first + i) : NULL;
+        if (cells[i])
+            cell_open(m, cells[i], threads, cell_of(m, collective_mask(op))->origin);
+    }
+    if (op_opcode(op) == OP_SHFL && shuffle_in_step(m, op, threads, cells))
+        return;
+
+    /* Lanes with one mask get one answer from a vote or a reduction. */
+    bool is_common = mnemonic_info(op->mnemonic)->result == RESULT_PER_WARP;
+    bool has_one_mask = !cell_of(m, collective_mask(op))->varies;
+    struct party previous = {.warp = NO_NODE};
+    struct answer answer = {0};
+    spend(m, 16 * (uint64_t)m->warps);
+    threads_each(thread, threads)
+    {
+        bool is_neighbour =
+            is_common && has_one_mask && thread / WARP_SIZE == previous.warp && previous.mask == UINT32_MAX;
+        struct party party = is_neighbour ? previous : party_of(m, op, thread, all);
+        if (!is_common || party.warp != previous.warp || party.present != previous.present)
+            answer = answer_for(m, &party);
+        previous = party;
+        if (cells[0]) {
+            cells[0]->threads[thread] = answer.number & bit_mask(kernel_value(m->kernel, op->results.first)->bits);
+            cells[0]->origin |= answer.origin;
+            if (answer.undefined)
+                cell_undefine(m, cells[0], thread, answer.undefined);
+        }
+        if (cells[1]) {
+            cells[1]->threads[thread] = answer.predicate;
+            cells[1]->origin |= op_opcode(op) == OP_MATCH ? answer.origin : 0;
+        }
+    }
+}
+
+static void synchronise_groups(struct machine *m, const struct op *op, const struct threads *threads,
+                               const struct threads *all)
+{
+    struct threads group;
+    threads_clear(&group, m->warps);
+    for (uint32_t w = 0; w < m->warps; w++) {
+        for (uint32_t rest = threads->warp[w]; rest; rest &= ~group.warp[w]) {
+            group.warp[w] = party_of(m, op, lowest_thread(w, rest), all).present;
+            synchronise(m, &group);
+            pool_fences(m, &group);
+        }
+        group.warp[w] = 0;
+    }
+}
+
+/* A shuffle whose result is not wanted can still be seen to read from outside a partial mask. */
+static bool needs_answers(const struct machine *m, const struct op *op)
+{
+    return op->effect == EFFECT_COLLECTIVE && (has_wanted_result(m, op, 0) || has_wanted_result(m, op, 1) ||
+                                               (op_opcode(op) == OP_SHFL && has_partial_mask(m->kernel, op)));
+}
+
+static void serve(struct machine *m, const struct op *op, const struct threads *threads, const struct threads *all)
+{
+    if (op->effect == EFFECT_COLLECTIVE && checks_of(m, op) & GIVES_ORDER)
+        synchronise_groups(m, op, threads, all);
+    if (needs_answers(m, op))
+        give_answers(m, op, threads, all);
+}
+
+void exchange(struct machine *m, const struct threads *threads)
+{
+    struct threads rest, here;
+    for (threads_copy(&rest, threads); threads_any(&rest); threads_remove(&rest, &here))
+        serve(m, take_waiting_at_one_op(m, &rest, &here), &here, threads);
+}
+
+void exchange_at(struct machine *m, const struct op *op, const struct threads *threads)
+{
+    if (needs_answers(m, op))
+        threads_each(thread, threads) m->waiting_at[thread] = op;
+    serve(m, op, threads, threads);
+}

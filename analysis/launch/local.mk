@@ -1,0 +1,11 @@
+libptxlint_a_SOURCES += analysis/launch/binding.c analysis/launch/binding.h
+libptxlint_a_SOURCES += analysis/launch/concrete.c analysis/launch/concrete.h
+libptxlint_a_SOURCES += analysis/launch/drawer.c analysis/launch/drawer.h
+libptxlint_a_SOURCES += analysis/launch/draws.c analysis/launch/draws.h
+libptxlint_a_SOURCES += analysis/launch/evaluate.c analysis/launch/evaluate.h
+libptxlint_a_SOURCES += analysis/launch/expr.c analysis/launch/expr.h analysis/launch/rewrite.c
+libptxlint_a_SOURCES += analysis/launch/expr_text.c analysis/launch/expr_text.h
+libptxlint_a_SOURCES += analysis/launch/launch.h analysis/launch/launch_site.h
+libptxlint_a_SOURCES += analysis/launch/promise.c analysis/launch/promise.h
+libptxlint_a_SOURCES += analysis/launch/refusal.c analysis/launch/refusal.h
+libptxlint_a_SOURCES += analysis/launch/site_text.c analysis/launch/site_text.h

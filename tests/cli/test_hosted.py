@@ -1,0 +1,75 @@
+"""The whole programs of tests/hosted, through the real nvcc."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from toolchain import ToolTest, needs
+
+TESTS = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(TESTS))
+from fixture import read_fixture  # noqa: E402
+from run_fixtures import Trial  # noqa: E402
+
+KERNEL = "__global__ void fill(float *y, float value, int n) { if (threadIdx.x < n) y[threadIdx.x] = value; }\n"
+LAUNCH = "int main() { float *y; cudaMalloc(&y, 100); fill<<<1, 128>>>(y, 1.f, 100); }\n"
+DECLARATION = "__global__ void fill(float *y, float value, int n);\n"
+TENSOR_MAP = """#include <cuda.h>
+__global__ void k(const __grid_constant__ CUtensorMap map) {}
+void run(void *p, cuuint64_t *sizes, cuuint64_t *strides) {
+    CUtensorMap map;
+    cuuint32_t box[] = {64, 32}, steps[] = {1, 1};
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 2, p, sizes, strides, box, steps, {}, {}, {}, {});
+    k<<<1, 128>>>(map);
+}
+"""
+
+
+@needs("nvcc")
+class Programs(ToolTest):
+    def test_each_fault_is_found_and_no_other(self):
+        listing = self.ptxlint("--list-rules", status=0).stdout
+        levels = {line.split()[0]: line.split()[1] for line in listing.splitlines()}
+        report = self.report("--no-config", str(TESTS / "hosted"), "--", "-arch=sm_90", status=1, timeout=1800)
+        for source in sorted((TESTS / "hosted").glob("*.cu")):
+            fixture = read_fixture(source)
+            for kernel in fixture.kernels:
+                mangled = f"{len(kernel.name)}{kernel.name}"
+                own = [f for f in report["findings"] if mangled in f["kernel"] and source.name in f["ptx"]["file"]]
+                with self.subTest(f"{source.name}:{kernel.name}"):
+                    self.assertEqual(list(Trial(fixture, kernel, False, levels).judge_findings(own)), [])
+
+
+@needs("nvcc")
+class Builds(ToolTest):
+    def test_launch_of_a_kernel_in_another_file(self):
+        texts = {"a/fill.cu": KERNEL, "a/main.cu": DECLARATION + LAUNCH, "b/fill.cu": KERNEL}
+        files = [self.write(name, text) for name, text in texts.items()]
+        self.write_build(*((str(self.folder / name), f"nvcc -O3 -c {self.folder / name}") for name in files))
+        report = self.report("-p", "build", status=1)
+        (finding,) = report["findings"]
+        self.assertEqual((finding["source"]["path"], finding["witness"]["launch"]["path"]), ("a/fill.cu", "a/main.cu"))
+        self.assertEqual([len(kernel["launches"]) for kernel in report["kernels"]], [1, 0])
+
+    def test_flags_that_change_the_host_code(self):
+        self.write("k.cu", "static " + KERNEL + LAUNCH)
+        flags = "-rdc=true", "-O3", "--default-stream=per-thread", "-Xcompiler=-fPIC"
+        self.assertEqual(self.rules("k.cu", "--", *flags, status=1), ["out-of-bounds"])
+
+    def test_host_code_that_does_not_compile(self):
+        self.write("k.cu", KERNEL + LAUNCH + "#ifndef __CUDA_ARCH__\n#error not for the host\n#endif\n")
+        done = self.ptxlint("--format=json", "k.cu", status=0)
+        self.assertRegex(done.stderr, "host code was not read: .*not for the host")
+        self.assertEqual([kernel["block_from"] for kernel in json.loads(done.stdout)["kernels"]], ["inferred"])
+
+    def test_box_of_a_tensor_map(self):
+        self.write("k.cu", TENSOR_MAP)
+        done = self.ptxlint("--dump=launches", "k.cu", "--", "-arch=sm_90", status=0)
+        self.assertIn("a box of 4096 bytes", done.stdout)
+
+    def test_nothing_is_left_behind(self):
+        self.write("k.cu", KERNEL + LAUNCH)
+        (self.folder / "tmp").mkdir()
+        self.ptxlint("--no-cache", "k.cu", status=1, env=os.environ | {"TMPDIR": str(self.folder / "tmp")})
+        self.assertEqual(sorted(path.name for path in self.folder.rglob("*")), ["k.cu", "tmp"])
