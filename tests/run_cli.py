@@ -1,13 +1,18 @@
 #!/usr/bin/env python3
-"""Runs the end-to-end tests, tests/cli/test_*.py, and prints TAP."""
+"""Runs the end-to-end tests, tests/cli/test_*.py, with a process for each core, and prints TAP."""
 
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import unittest
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, groupby
 from pathlib import Path
+
+TESTS = str(Path(__file__).resolve().parent / "cli")
 
 
 def cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -19,45 +24,50 @@ def cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 
 class TapResult(unittest.TestResult):
-    """Prints a line as each test ends, and one for each failure or skip in the set-up of a class."""
+    """Keeps a verdict for each test, and one for each failure or skip in the set-up of a class."""
 
-    printed = 0
-    has_failed = False
+    def __init__(self) -> None:
+        super().__init__()
+        self.passes: list[unittest.TestCase] = []
 
-    def stopTest(self, test: unittest.TestCase) -> None:
-        super().stopTest(test)
-        if not self.flush():
-            self.report("ok", test.id())
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        self.passes.append(test)
 
-    def flush(self) -> bool:
-        before = self.printed
-        for test, trace in self.errors + self.failures:
-            self.report("not ok", test.id() + "".join(f"\n#   {line}" for line in trace.splitlines()))
+    def verdicts(self) -> Iterator[tuple[str, str]]:
+        for test in self.passes:
+            yield "ok", test.id()
         for test, reason in self.skipped:
-            self.report("ok", f"{test.id()} # SKIP {reason}")
-        self.errors, self.failures, self.skipped = [], [], []
-        return self.printed > before
+            yield "ok", f"{test.id()} # SKIP {reason}"
+        for test, trace in self.errors + self.failures:
+            yield "not ok", test.id() + "".join(f"\n#   {line}" for line in trace.splitlines())
 
-    def startTest(self, test: unittest.TestCase) -> None:
-        self.flush()
-        super().startTest(test)
 
-    def report(self, verdict: str, text: str) -> None:
-        self.printed += 1
-        self.has_failed |= verdict != "ok"
-        print(f"{verdict} {self.printed} - {text}", flush=True)
+def run_class(cases: list[unittest.TestCase]) -> list[tuple[str, str]]:
+    result = TapResult()
+    unittest.TestSuite(cases).run(result)
+    return list(result.verdicts())
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="only the tests whose name holds this text")
-    only = parser.parse_args().only
-    found = unittest.defaultTestLoader.discover(str(Path(__file__).resolve().parent / "cli"))
-    result = TapResult()
-    unittest.TestSuite(case for case in cases_in(found) if only in case.id()).run(result)
-    result.flush()
-    print(f"1..{result.printed}")
-    return int(result.has_failed)
+    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count(), help="how many processes")
+    args = parser.parse_args()
+    omitted = os.environ.get("PTXLINT_TEST_OMIT", "").split()
+    loader = unittest.TestLoader()
+    cases = [case for case in cases_in(loader.discover(TESTS)) if args.only in case.id()]
+    cases = [case for case in cases if type(case).__module__ not in omitted]
+    if loader.errors:
+        sys.exit("Bail out! " + "\n".join(map(str, loader.errors)))
+
+    number, has_failed = 0, False
+    with ProcessPoolExecutor(args.jobs) as pool:
+        for verdict, text in chain.from_iterable(pool.map(run_class, (list(run) for _, run in groupby(cases, type)))):
+            number += 1
+            has_failed |= verdict != "ok"
+            print(f"{verdict} {number} - {text}", flush=True)
+    print(f"1..{number}")
+    return int(has_failed)
 
 
 if __name__ == "__main__":
