@@ -192,6 +192,12 @@ static void touch_global(struct machine *m, struct visit *visit, uint64_t addres
         touch_bytes(m, visit, SPACE_GLOBAL);
 }
 
+static uint32_t fitting_bytes(const struct touch *touch, const struct region *region)
+{
+    uint32_t room = (uint64_t)touch->root_offset < region->size ? region->size - (uint32_t)touch->root_offset : 0;
+    return room - room % touch->access->size;
+}
+
 static void touch_region(struct machine *m, struct visit *visit, enum space space, uint64_t address)
 {
     struct touch *touch = &visit->touch;
@@ -211,8 +217,14 @@ static void touch_region(struct machine *m, struct visit *visit, enum space spac
         return;
     }
     if (owner == NO_NODE || touch->root_offset < 0 || touch->root_offset + touch->size > region->size) {
+        /* Of a long copy that starts inside, the pieces that fit are made, and the next is blamed. */
+        uint32_t fitting = owner == NO_NODE ? 0 : fitting_bytes(touch, region);
+        touch->root_offset += fitting;
         blame_overrun(m, visit, region);
-        return;
+        if (!fitting)
+            return;
+        touch->root_offset -= fitting;
+        touch->size = fitting;
     }
     if (place & (touch->access->size - 1) && touch->access->footprint != FOOTPRINT_TILE &&
         op_opcode(touch->access->op) != OP_TENSORMAP_REPLACE)
@@ -355,7 +367,7 @@ static uint32_t size_for(struct machine *m, const struct visit *visit, uint32_t 
 {
     const struct access *access = visit->touch.access;
     if (access->footprint == FOOTPRINT_UNKNOWN)
-        return !visit->delivery && box_bytes(m, access->op) ? box_bytes(m, access->op) : access->size;
+        return box_bytes(m, access->op) ? box_bytes(m, access->op) : access->size;
     uint64_t extent = number_at(m, access->extent, thread);
     if (extent % access->size && access->queue != QUEUE_NONE)
         record_breach(m, BREACH_COPY_SIZE, access->op, thread, NULL, (int64_t)extent,

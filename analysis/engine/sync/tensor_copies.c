@@ -191,7 +191,7 @@ void land_tensor_copies(struct machine *m, struct mbarrier *barrier)
     struct sum sum = sum_of(m, barrier);
     int64_t slack = barrier->bytes_origin ? MAX_SHARED_BYTES : sum.known + sum.most - barrier->bytes;
     vec_each (flight, &m->tensor_copies->flights) {
-        if (flight->barrier != barrier)
+        if (flight->barrier != barrier || box_bytes(m, flight->access->op))
             continue;
         const struct tensor_map *map = flight->map;
         uint32_t sure = map->bytes                        ? map->bytes

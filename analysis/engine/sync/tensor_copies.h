@@ -4,6 +4,7 @@
  * The first bytes are written when the copy is issued. The rest lands as late as it can, when no thread can go on
  * without it. By then its phase's bytes are known, and so are the copies in flight beside it, which bound the room that
  * it has. One tensor map always moves the same number of bytes, so what one phase shows holds for the others.
+ * A copy whose size the host code gives is written whole when it is issued, and only its bytes come late.
  */
 #ifndef PTXLINT_ANALYSIS_ENGINE_SYNC_TENSOR_COPIES_H
 #define PTXLINT_ANALYSIS_ENGINE_SYNC_TENSOR_COPIES_H
