@@ -37,13 +37,14 @@ const char *arch_names(struct arena *arena, const string_list *archs)
 
 static void take_files(struct survey *survey, const string_list *files)
 {
+    struct header_table *headers = &survey->workshop->headers;
     vec_each (file, files) {
         if ((*map_slot(survey->arena, &survey->is_read, hash_text(0, *file)))++)
             continue;
-        const struct header *header = header_read(&survey->workshop->headers, *file);
+        const struct header *header = header_look(headers, *file);
         vec_push(survey->arena, &survey->read.files, header->path);
         if (!header->is_system)
-            add_arch_tests(survey->arena, &survey->tests, &header->directives.arch_tests);
+            add_arch_tests(survey->arena, &survey->tests, &header_read(headers, *file)->directives.arch_tests);
     }
 }
 

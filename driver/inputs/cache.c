@@ -3,11 +3,14 @@
  *
  *     CHECKSUM of all that follows
  *     DIGEST of the files as they were
+ *     STAMP of the files and the sentinels, or 0
  *     a line for each file, and an empty line
  *     a line for each folder, and an empty line
+ *     a line for each sentinel, and an empty line
  *     the product
  *
- * The format's version is in the name. Its time of change is that of its last use.
+ * The digest decides, but takes every header's text and thousands of lookups. While the stamp holds, so does the
+ * digest. The format's version is in the name. Its time of change is that of its last use.
  */
 #include "driver/inputs/cache.h"
 
@@ -27,7 +30,7 @@
 
 #define HASH_FORMAT "%016" PRIx64
 
-enum { FORMAT_VERSION = 2, DEFAULT_MEBIBYTES = 1024, HASH_DIGITS = 16 };
+enum { FORMAT_VERSION = 3, DEFAULT_MEBIBYTES = 1024, HASH_DIGITS = 16 };
 
 /* Entries of any version, and those that a killed run left half written. Nothing else is ever removed. */
 static const char entry_pattern[] = "????????????????.ptxlint-v[0-9]*";
@@ -56,12 +59,31 @@ static const char *entry_path(struct arena *arena, const char *folder, uint64_t 
     return arena_printf(arena, "%s/" HASH_FORMAT ".ptxlint-v%d", folder, key, FORMAT_VERSION);
 }
 
+struct seal {
+    uint64_t digest, stamp;
+    string_list sentinels;
+};
+
+/* Zero if it could stay the same after a change. */
+static uint64_t take_stamp(struct header_table *table, const string_list *files, const string_list *sentinels)
+{
+    uint64_t stamp = 0;
+    for (uint32_t i = 0; i < files->count + sentinels->count; i++) {
+        const struct header *header =
+            header_look(table, i < files->count ? files->items[i] : sentinels->items[i - files->count]);
+        if (!header->is_settled)
+            return 0;
+        stamp = hash_number(stamp, header->stamp);
+    }
+    return stamp;
+}
+
 /*
- * Of the files' content, and of which places hold a file among all that their includes can stand for. False if a
- * file is gone or is changing, or if one of the user's asks for a name that only the preprocessor can spell.
+ * The digest is of the files' content, and of which places hold a file among all that their includes can stand for.
+ * False if a file is gone or is changing, or if one of the user's asks for a name that only the preprocessor can spell.
  */
-static bool take_digest(struct arena *arena, struct header_table *table, const struct cache_entry *entry,
-                        uint64_t *digest)
+static bool make_seal(struct arena *arena, struct header_table *table, const struct cache_entry *entry,
+                      struct seal *seal)
 {
     header_list headers = {0};
     string_list folders = {0};
@@ -76,13 +98,18 @@ static bool take_digest(struct arena *arena, struct header_table *table, const s
             vec_push(arena, &folders, path_folder(arena, *file));
     }
     struct search_path search = search_path_of(folders);
-    *digest = 0;
+    struct map is_listed = {0};
+    *seal = (struct seal){0};
     vec_each (header, &headers) {
         const struct lookup *lookup = header_lookup(table, *header, &search);
         if (lookup->is_recent)
             return false;
-        *digest = hash_number(hash_number(*digest, (*header)->content), lookup->digest);
+        seal->digest = hash_number(hash_number(seal->digest, (*header)->content), lookup->digest);
+        vec_each (sentinel, &lookup->sentinels)
+            if (!(*map_slot(arena, &is_listed, (uintptr_t)*sentinel))++)
+                vec_push(arena, &seal->sentinels, (*sentinel)->path);
     }
+    seal->stamp = take_stamp(table, &entry->files, &seal->sentinels);
     return headers.count > 0;
 }
 
@@ -99,18 +126,58 @@ static const char *read_paths(struct arena *arena, const char *line, string_list
     return line + (*line == '\n');
 }
 
-/* Where the product starts, or NULL if the entry cannot be used. */
-static const char *verify(struct arena *arena, struct header_table *headers, struct buffer stored,
-                          struct cache_entry *entry)
+/* False if it is damaged. Otherwise the product takes over the buffer. */
+static bool deserialize(struct arena *arena, struct buffer stored, struct cache_entry *entry, struct seal *seal)
 {
     const size_t hash_line = HASH_DIGITS + 1;
-    if (stored.length <= 2 * hash_line || strtoull(stored.bytes, NULL, 16) != checksum(stored))
-        return NULL;
-    const char *folders = read_paths(arena, stored.bytes + 2 * hash_line, &entry->files);
-    const char *product = read_paths(arena, folders, &entry->folders);
-    uint64_t digest;
-    bool holds = take_digest(arena, headers, entry, &digest) && digest == strtoull(stored.bytes + hash_line, NULL, 16);
-    return holds ? product : NULL;
+    if (stored.length <= 3 * hash_line || strtoull(stored.bytes, NULL, 16) != checksum(stored))
+        return false;
+    seal->digest = strtoull(stored.bytes + hash_line, NULL, 16);
+    seal->stamp = strtoull(stored.bytes + 2 * hash_line, NULL, 16);
+    const char *rest = read_paths(arena, stored.bytes + 3 * hash_line, &entry->files);
+    rest = read_paths(arena, read_paths(arena, rest, &entry->folders), &seal->sentinels);
+    entry->product = (struct buffer){stored.bytes, stored.length - (size_t)(rest - stored.bytes)};
+    memmove(stored.bytes, rest, entry->product.length + 1);
+    return true;
+}
+
+static void write_paths(FILE *stream, const string_list *paths)
+{
+    vec_each (path, paths)
+        fprintf(stream, "%s\n", *path);
+    fputc('\n', stream);
+}
+
+static struct buffer serialize(const struct cache_entry *entry, const struct seal *seal)
+{
+    struct buffer stored = {0};
+    FILE *stream = buffer_stream_open(&stored);
+    fprintf(stream, "%*s\n" HASH_FORMAT "\n" HASH_FORMAT "\n", HASH_DIGITS, "", seal->digest, seal->stamp);
+    write_paths(stream, &entry->files);
+    write_paths(stream, &entry->folders);
+    write_paths(stream, &seal->sentinels);
+    fwrite(entry->product.bytes, 1, entry->product.length, stream);
+    buffer_stream_close(stream);
+    snprintf(stored.bytes, HASH_DIGITS + 1, HASH_FORMAT, checksum(stored));
+    stored.bytes[HASH_DIGITS] = '\n';
+    return stored;
+}
+
+/* An entry that holds under a new stamp is written again, so that the next run is spared the digest. */
+static bool holds(struct arena *arena, struct header_table *headers, const char *path, const struct cache_entry *entry,
+                  const struct seal *old)
+{
+    if (old->stamp && take_stamp(headers, &entry->files, &old->sentinels) == old->stamp)
+        return true;
+    struct seal seal;
+    if (!make_seal(arena, headers, entry, &seal) || seal.digest != old->digest)
+        return false;
+    if (seal.stamp) {
+        struct buffer stored = serialize(entry, &seal);
+        write_file_atomically(path, (struct span){stored.bytes, stored.length});
+        free(stored.bytes);
+    }
+    return true;
 }
 
 bool cache_find(struct arena *arena, const struct cache_settings *settings, struct header_table *headers, uint64_t key,
@@ -122,14 +189,12 @@ bool cache_find(struct arena *arena, const struct cache_settings *settings, stru
     if (!path || read_file(path, MAX_TEXT_BYTES, &stored) != 0)
         return false;
     struct cache_entry found = {0};
-    const char *product = verify(arena, headers, stored, &found);
-    if (!product) {
+    struct seal seal = {0};
+    if (!deserialize(arena, stored, &found, &seal) || !holds(arena, headers, path, &found, &seal)) {
         free(stored.bytes);
         return false;
     }
-    stored.length -= (size_t)(product - stored.bytes);
-    memmove(stored.bytes, product, stored.length + 1);
-    *entry = (struct cache_entry){found.files, found.folders, stored};
+    *entry = found;
     utimensat(AT_FDCWD, path, NULL, 0);
     return true;
 }
@@ -139,27 +204,6 @@ static int compare_times(struct timespec a, struct timespec b)
     if (a.tv_sec != b.tv_sec)
         return a.tv_sec < b.tv_sec ? -1 : 1;
     return (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
-}
-
-static void write_paths(FILE *stream, const string_list *paths)
-{
-    vec_each (path, paths)
-        fprintf(stream, "%s\n", *path);
-    fputc('\n', stream);
-}
-
-static struct buffer serialize(const struct cache_entry *entry, uint64_t digest)
-{
-    struct buffer stored = {0};
-    FILE *stream = buffer_stream_open(&stored);
-    fprintf(stream, "%*s\n" HASH_FORMAT "\n", HASH_DIGITS, "", digest);
-    write_paths(stream, &entry->files);
-    write_paths(stream, &entry->folders);
-    fwrite(entry->product.bytes, 1, entry->product.length, stream);
-    buffer_stream_close(stream);
-    snprintf(stored.bytes, HASH_DIGITS + 1, HASH_FORMAT, checksum(stored));
-    stored.bytes[HASH_DIGITS] = '\n';
-    return stored;
 }
 
 struct resident {
@@ -202,21 +246,23 @@ static void make_folders(struct arena *arena, const char *folder)
     }
 }
 
-int cache_store(struct arena *arena, const struct cache_settings *settings, struct header_table *headers, uint64_t key,
-                const struct cache_entry *entry)
+struct storing cache_store(struct arena *arena, const struct cache_settings *settings, struct header_table *headers,
+                           uint64_t key, const struct cache_entry *entry)
 {
     const char *folder = cache_folder(arena, settings);
-    uint64_t digest;
-    if (!folder || !take_digest(arena, headers, entry, &digest))
-        return 0;
+    struct seal seal;
+    struct storing storing = {0};
+    if (!folder || !make_seal(arena, headers, entry, &seal))
+        return storing;
     uint64_t limit = (uint64_t)(settings->mebibytes ? settings->mebibytes : DEFAULT_MEBIBYTES) << 20;
-    struct buffer stored = serialize(entry, digest);
-    int error = 0;
+    struct buffer stored = serialize(entry, &seal);
     if (stored.length <= limit) {
         make_folders(arena, folder);
-        error = write_file_atomically(entry_path(arena, folder, key), (struct span){stored.bytes, stored.length});
+        storing.error =
+            write_file_atomically(entry_path(arena, folder, key), (struct span){stored.bytes, stored.length});
+        storing.is_kept = !storing.error;
         trim(arena, folder, limit);
     }
     free(stored.bytes);
-    return error;
+    return storing;
 }

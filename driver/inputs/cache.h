@@ -23,8 +23,13 @@ const char *cache_folder(struct arena *arena, const struct cache_settings *setti
 bool cache_find(struct arena *arena, const struct cache_settings *settings, struct header_table *headers, uint64_t key,
                 struct cache_entry *entry);
 
-/* Stores nothing if it could not tell later whether the entry still holds. Returns 0 or an errno value. */
-int cache_store(struct arena *arena, const struct cache_settings *settings, struct header_table *headers, uint64_t key,
-                const struct cache_entry *entry);
+struct storing {
+    bool is_kept;
+    int error; /* 0 or an errno value */
+};
+
+/* Stores nothing if it could not tell later whether the entry still holds. */
+struct storing cache_store(struct arena *arena, const struct cache_settings *settings, struct header_table *headers,
+                           uint64_t key, const struct cache_entry *entry);
 
 #endif

@@ -22,27 +22,49 @@ void header_table_free(struct header_table *table)
     arena_free(&table->scratch);
 }
 
-static uint64_t identify(const char *path, struct stat *status)
+static uint64_t identify(const struct stat *status)
 {
-    return stat(path, status) == 0 && S_ISREG(status->st_mode) ? hash_number(status->st_dev, status->st_ino) : 0;
+    return S_ISREG(status->st_mode) ? hash_number(status->st_dev, status->st_ino) : 0;
 }
 
 uint64_t file_identity(const char *path)
 {
     struct stat status;
-    return identify(path, &status);
+    return stat(path, &status) == 0 ? identify(&status) : 0;
+}
+
+static double seconds_between(struct timespec earlier, struct timespec later)
+{
+    return difftime(later.tv_sec, earlier.tv_sec) + 1e-9 * (double)(later.tv_nsec - earlier.tv_nsec);
+}
+
+static uint64_t hash_time(uint64_t seed, struct timespec time)
+{
+    return hash_number(hash_number(seed, (uint64_t)time.tv_sec), (uint64_t)time.tv_nsec);
+}
+
+/* Two changes within one tick of the file system's clock leave the same time. Some count in steps of two seconds. */
+static double tick_of(struct timespec time)
+{
+    return time.tv_nsec ? 0.02 : 2.02;
 }
 
 static void look_at(const struct header_table *table, struct header *header)
 {
     struct stat status;
-    header->identity = identify(header->path, &status);
-    if (!header->identity)
+    header->is_settled = true;
+    if (lstat(header->path, &status) != 0)
         return;
-    struct timespec changed = status.st_ctim, began = table->began;
-    header->is_recent =
-        changed.tv_sec != began.tv_sec ? changed.tv_sec > began.tv_sec : changed.tv_nsec > began.tv_nsec;
-    header->is_system = is_system_header(header->path);
+    header->is_own_sentinel = !S_ISREG(status.st_mode);
+    if (S_ISLNK(status.st_mode) && stat(header->path, &status) != 0)
+        return;
+    uint64_t inode = hash_number(hash_number(status.st_dev, status.st_ino), (uint64_t)status.st_size);
+    double age = seconds_between(status.st_ctim, table->began);
+    header->stamp = hash_time(hash_time(inode, status.st_mtim), status.st_ctim);
+    header->is_settled = age > tick_of(status.st_ctim);
+    header->identity = identify(&status);
+    header->is_recent = header->identity && age < 0;
+    header->is_system = header->identity && is_system_header(header->path);
 }
 
 static struct header *find(struct header_table *table, const char *path)
@@ -74,6 +96,14 @@ static void read_header(struct header_table *table, struct header *header)
     header->is_read = true;
 }
 
+const struct header *header_look(struct header_table *table, const char *path)
+{
+    pthread_mutex_lock(&table->lock);
+    const struct header *header = find(table, path);
+    pthread_mutex_unlock(&table->lock);
+    return header;
+}
+
 const struct header *header_read(struct header_table *table, const char *path)
 {
     pthread_mutex_lock(&table->lock);
@@ -92,10 +122,29 @@ struct search_path search_path_of(string_list folders)
     return search;
 }
 
+/* The nearest folder that is there, or a link, whose target can come and go with no change to the link's folder. */
+static const struct header *find_sentinel(struct header_table *table, const struct header *place)
+{
+    while (!place->is_own_sentinel && path_name(place->path) > place->path && place->path[1])
+        place = find(table, path_folder(&table->scratch, place->path));
+    return place;
+}
+
+static void watch(struct header_table *table, struct lookup *lookup, struct header *place)
+{
+    if (!place->sentinel)
+        place->sentinel = find_sentinel(table, place);
+    vec_each (known, &lookup->sentinels)
+        if (*known == place->sentinel)
+            return;
+    vec_push(&table->arena, &lookup->sentinels, place->sentinel);
+}
+
 static const struct header *try_place(struct header_table *table, struct lookup *lookup, const char *folder,
                                       const char *name)
 {
-    const struct header *header = find(table, path_join(&table->scratch, folder, name));
+    struct header *header = find(table, path_join(&table->scratch, folder, name));
+    watch(table, lookup, header);
     lookup->digest = hash_number(lookup->digest, header->identity != 0);
     lookup->is_recent |= header->is_recent;
     return header->identity ? header : NULL;

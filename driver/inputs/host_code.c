@@ -124,9 +124,8 @@ static struct host_answer read_afresh(struct arena *arena, struct arena *scratch
     free(products.assembly.bytes);
     if (!entry.product.bytes)
         return answer;
-    bool is_kept =
-        cache_folder(scratch, cache) && !cache_store(scratch, cache, &workshop->headers,
-                                                     nvcc_cache_key(scratch, compilation, arch, PRODUCT_PTX), &entry);
+    uint64_t ptx_key = nvcc_cache_key(scratch, compilation, arch, PRODUCT_PTX);
+    bool is_kept = cache_store(scratch, cache, &workshop->headers, ptx_key, &entry).is_kept;
     if (is_kept)
         free(entry.product.bytes);
     else

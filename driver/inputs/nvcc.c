@@ -157,9 +157,10 @@ static const char *find_stale_file(struct arena *arena, struct header_table *hea
                                    const struct compilation *compilation, const string_list *files)
 {
     vec_each (file, files) {
-        const struct header *read = header_read(headers, *file);
-        const char *twin = read->is_system ? NULL : present_twin(arena, &compilation->relocation, *file);
-        if (twin && is_regular_file(twin) && header_read(headers, twin)->content != read->content)
+        const char *twin =
+            header_look(headers, *file)->is_system ? NULL : present_twin(arena, &compilation->relocation, *file);
+        if (twin && is_regular_file(twin) &&
+            header_read(headers, twin)->content != header_read(headers, *file)->content)
             return arena_printf(
                 arena, "cannot check it: through a link or an absolute path it reads %s, which differs from %s",
                 path_absolute(arena, *file), twin);
@@ -216,7 +217,7 @@ struct answer nvcc_ask(struct arena *arena, struct workshop *workshop, const str
         (product == PRODUCT_PTX ||
          !cache_find(arena, cache, headers, nvcc_cache_key(arena, compilation, arch, PRODUCT_PTX), &answer.entry))) {
         answer = run_nvcc(arena, compilation, arch, product);
-        answer.cache_error = answer.failure ? 0 : cache_store(arena, cache, headers, key, &answer.entry);
+        answer.cache_error = answer.failure ? 0 : cache_store(arena, cache, headers, key, &answer.entry).error;
     }
     return product == PRODUCT_PTX && !answer.failure ? nvcc_vet_ptx(arena, workshop, compilation, arch, answer)
                                                      : answer;

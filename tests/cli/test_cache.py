@@ -52,6 +52,21 @@ class Cache(StandInTest):
         self.write("h.cuh", entry("", "beside"))
         self.assertEqual(self.look(), ("beside", 1))
 
+    def test_each_change_is_seen_once_the_files_have_settled(self):
+        (self.folder / "first").mkdir()
+        (self.folder / "first" / "h.cuh").symlink_to("../later/h.cuh")
+        (self.folder / "later").mkdir()
+        self.cache.mkdir()
+        for path, name in [("second dir/h.cuh", "new"), ("later/h.cuh", "linked"), ("h.cuh", "beside")]:
+            self.look()
+            time.sleep(0.05)
+            self.assertEqual(self.look()[1], 0)
+            (stored,) = self.cache.iterdir()
+            self.assertNotEqual(int(stored.read_text().splitlines()[2], 16), 0, "it has no stamp")
+            self.write(path, entry("", name))
+            time.sleep(0.05)
+            self.assertEqual(self.look(), (name, 1))
+
     def test_off_moved_and_unwritable(self):
         self.assertEqual([self.look("--no-cache"), self.look("--no-cache")], [("old", 1)] * 2)
         self.assertEqual([self.look("--cache-dir=a/b"), self.look("--cache-dir=a/b")], [("old", 1), ("old", 0)])
@@ -76,7 +91,7 @@ class Cache(StandInTest):
             time.sleep(0.02)  # file times are coarse
             self.ptxlint(f"{name}.cu", "--cache-size=1", status=0)
             self.assertEqual(len(self.calls()), calls, name)
-        self.assertEqual(sorted(path.suffix for path in self.cache.iterdir()), [".ptxlint-v2"] * 2 + [".txt"])
+        self.assertEqual(sorted(path.suffix for path in self.cache.iterdir()), [".ptxlint-v3"] * 2 + [".txt"])
 
     def test_file_saved_during_the_compilation(self):
         run = self.start_slow_run()
