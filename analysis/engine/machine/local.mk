@@ -3,6 +3,7 @@ libptxlint_a_SOURCES += analysis/engine/machine/branch.c analysis/engine/machine
 libptxlint_a_SOURCES += analysis/engine/machine/cells.c analysis/engine/machine/cells.h
 libptxlint_a_SOURCES += analysis/engine/machine/choices.c analysis/engine/machine/choices.h
 libptxlint_a_SOURCES += analysis/engine/machine/clocks.c analysis/engine/machine/clocks.h
+libptxlint_a_SOURCES += analysis/engine/machine/conflicts.c analysis/engine/machine/conflicts.h
 libptxlint_a_SOURCES += analysis/engine/machine/contents.c analysis/engine/machine/contents.h
 libptxlint_a_SOURCES += analysis/engine/machine/fast_access.c analysis/engine/machine/fast_access.h
 libptxlint_a_SOURCES += analysis/engine/machine/faults.c analysis/engine/machine/faults.h

@@ -1,10 +1,10 @@
 #include "analysis/engine/sync/phases.h"
 
+#include "analysis/engine/machine/conflicts.h"
 #include "analysis/engine/machine/memory.h"
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/remote.h"
 #include "analysis/engine/machine/schedule.h"
-#include "analysis/engine/machine/shadow.h"
 #include "analysis/engine/sync/tensor_copies.h"
 
 enum { MOST_BYTES = (1 << 20) - 1 };

@@ -1,0 +1,278 @@
+#include "analysis/engine/machine/conflicts.h"
+
+#include "analysis/engine/machine/fences.h"
+#include "analysis/engine/machine/record.h"
+#include "analysis/facts/merges.h"
+
+#include <xxhash.h>
+
+struct event {
+    const struct access *access;
+    origin_set origin;
+    bool is_guess;
+};
+
+struct shadows {
+    VEC(struct event) events; /* by time */
+    struct map own_writes;    /* by granule and thread, a hash of what the thread stored and another stored again */
+    const struct op **signals, **polls;
+
+    /* The last conflict that was looked into. Its neighbours are mostly the same. */
+    uint32_t seen_time, seen_other_time, seen_rank;
+    bool seen_across_warps;
+};
+
+void begin_access(struct machine *m, const struct access *access, origin_set origin, bool is_guess)
+{
+    if (!m->shadows)
+        m->shadows = arena_new(m->arena, struct shadows);
+    m->now++;
+    vec_reserve(m->arena, &m->shadows->events, (size_t)m->now + 1);
+    m->shadows->events.count = m->now + 1;
+    m->shadows->events.items[m->now] = (struct event){access, origin, is_guess};
+}
+
+struct last_write last_write_to(const struct machine *m, const struct area *area, uint32_t offset)
+{
+    const struct sheet *sheet = area->sheets && offset < area->size ? &area->sheets[offset / SHEET_BYTES] : NULL;
+    uint32_t time = sheet && sheet->shadows ? shadow_in(sheet, offset)->write.time : 0;
+    const struct event *event = time ? &m->shadows->events.items[time] : NULL;
+    return event ? (struct last_write){event->access, time, event->origin} : (struct last_write){0};
+}
+
+void note_flag(struct machine *m, const struct access *access, uint32_t thread)
+{
+    struct shadows *shadows = m->shadows;
+    if (!shadows->signals) {
+        shadows->signals = arena_array(m->arena, const struct op *, m->thread_count);
+        shadows->polls = arena_array(m->arena, const struct op *, m->thread_count);
+    }
+    if (access_writes(access))
+        shadows->signals[thread] = access->op;
+    if (access->kind != ACCESS_WRITE)
+        shadows->polls[thread] = access->op;
+}
+
+/* An atomic on a byte or a half is a CAS of its whole word, which starts again if a neighbour is stored meanwhile. */
+static bool spares_neighbour(const struct access *swap, const struct access *other)
+{
+    return swap->op->mnemonic->mode == MODE_CAS && swap->size == sizeof(uint32_t) && other->size < swap->size;
+}
+
+/* A `volatile` store is strong, so the model sees no race in it, but it still wipes out the counts that come first. */
+static bool may_lose_update(const struct access *update, const struct access *store)
+{
+    enum mode mode = update->op->mnemonic->mode;
+    return update->kind == ACCESS_ATOMIC && mode != MODE_CAS && mode != MODE_EXCH && store->kind == ACCESS_WRITE &&
+           store->order == ORDER_VOLATILE;
+}
+
+static bool are_morally_strong(const struct access *a, const struct access *b)
+{
+    return is_atomic(a) && b->order != ORDER_WEAK && !may_lose_update(a, b);
+}
+
+static bool is_exempt(const struct machine *m, const struct access *a, const struct access *b, bool same_warp,
+                      bool at_once, bool out_of_scope)
+{
+    if ((!out_of_scope && (are_morally_strong(a, b) || are_morally_strong(b, a))) || spares_neighbour(a, b) ||
+        spares_neighbour(b, a))
+        return true;
+    /* Two threads that copy to one place in one instruction copy the same bytes, in any code that works at all. */
+    if (a->queue != QUEUE_NONE || b->queue != QUEUE_NONE)
+        return at_once;
+    /* A warp-wide access waits for all its threads, and before sm_70 so does every instruction. */
+    return same_warp &&
+           (is_warp_wide(a) || is_warp_wide(b) || (m->subject->arch < INDEPENDENT_SCHEDULING_ARCH && !at_once));
+}
+
+static uint64_t own_write_key(const struct shadow *shadow, uint32_t thread)
+{
+    return (uint64_t)(uintptr_t)shadow * MAX_THREADS + thread;
+}
+
+static uint32_t offset_of(const struct touch *touch, const struct shadow *shadow)
+{
+    return touch->sheet->start + ((uint32_t)(shadow - touch->sheet->shadows) << touch->sheet->shift);
+}
+
+static uint32_t content_hash(const struct touch *touch, const struct shadow *shadow)
+{
+    return (uint32_t)XXH3_64bits(&touch->area->bytes[offset_of(touch, shadow)], (size_t)1 << touch->area->shift) | 1;
+}
+
+static enum harm harm_of(struct machine *m, const struct touch *touch, const struct shadow *shadow,
+                         const struct mark *mark)
+{
+    /* A store among the readers is one whose value another has since replaced. */
+    if (mark == &shadow->reads[1] && m->shadows->events.items[mark->time].access->kind == ACCESS_WRITE)
+        return HARM_DIFFERENT;
+    if (access_writes(touch->access))
+        return touch->harm == HARM_REWRITE && mark == &shadow->write ? HARM_SAME_VALUE : touch->harm;
+    if (!touch->area->bytes || mark != &shadow->write)
+        return HARM_UNKNOWN;
+    /* A reader that has itself stored what it reads does not mind who else stores that. */
+    if (mark->repeats &&
+        map_get(&m->shadows->own_writes, own_write_key(shadow, touch->thread)) == content_hash(touch, shadow))
+        return HARM_SAME_VALUE;
+    return mark->rewrote ? HARM_REWRITE : HARM_UNKNOWN;
+}
+
+static enum fault_kind kind_of_race(const struct access *a, const struct access *b, bool in_shared)
+{
+    if (!in_shared)
+        return FAULT_GLOBAL_RACE;
+    return a->queue != QUEUE_NONE || b->queue != QUEUE_NONE ? FAULT_ASYNC_RACE : FAULT_SHARED_RACE;
+}
+
+static void describe(struct machine *m, struct fault *fault, const struct touch *touch, const struct shadow *shadow,
+                     const struct mark *mark)
+{
+    uint32_t granule_start = offset_of(touch, shadow);
+    const struct shadows *shadows = m->shadows;
+    const struct event *other = &shadows->events.items[mark->time];
+    fault->op = touch->access->op;
+    fault->access = touch->access;
+    fault->thread = touch->thread;
+    fault->race.time = m->now;
+    fault->origin = shadows->events.items[m->now].origin;
+    fault->other = other->access->op;
+    fault->race.other_access = other->access;
+    fault->other_thread = thread_of_actor(m, mark->actor);
+    fault->race.other_time = mark->time;
+    fault->race.other_origin = other->origin;
+    fault->approximation = m->approximation;
+    /* Groups of copies are counted back from the newest, so trips that were left out before these cannot matter. */
+    fault->race.spans_forced_exit = mark->time <= m->last_forced_exit;
+    if (!fault->race.spans_forced_exit && !m->mbarriers)
+        fault->approximation &= (approximation_set)~SKIPPED_ARRIVALS;
+    fault->race.spans_bypass = mark->time <= m->last_bypass;
+    fault->race.is_past_steering = mark->time > m->last_false_step;
+    fault->root = touch->root;
+    fault->offset = touch->root_offset + (granule_start > touch->offset ? granule_start - touch->offset : 0);
+    fault->race.barrier_before = m->last_barrier;
+    if (shadows->signals && fault->other_thread != NO_THREAD) {
+        fault->race.poll = shadows->polls[touch->thread];
+        fault->race.signal = shadows->signals[fault->other_thread];
+    }
+}
+
+/* A read that came too early is not also a read of something never written. */
+static void explain_unwritten(struct machine *m, const struct op *reader)
+{
+    vec_each (fault, &m->outcome.faults)
+        if (fault->kind == FAULT_UNWRITTEN && fault->op == reader)
+            fault->undefined.is_explained = true;
+}
+
+static bool overlaps(const struct machine *m, const struct fault *fault, enum harm harm)
+{
+    const struct access *a = fault->access, *b = fault->race.other_access;
+    /* A sampled pitch can make any two threads meet, but hardly two in one column, or neighbours in a row. */
+    uint32_t width = m->trial->shape.cta.x;
+    bool are_aligned = fault->other_thread != NO_THREAD && a == b &&
+                       (m->index_in_cta[fault->thread] % width == m->index_in_cta[fault->other_thread] % width ||
+                        (fault->thread == 1 && fault->other_thread == 0 && m->trial->shape.cta.y > 1));
+    uint32_t plane = width * m->trial->shape.cta.y;
+    bool only_planes_differ =
+        are_aligned && m->index_in_cta[fault->thread] % plane == m->index_in_cta[fault->other_thread] % plane;
+    if (fault->kind != FAULT_SHARED_RACE || a->kind != ACCESS_WRITE || b->kind != ACCESS_WRITE ||
+        harm == HARM_SAME_VALUE || fault->origin & (FROM_DATA | FROM_STAND_IN) || (fault->origin && !are_aligned) ||
+        !(only_planes_differ || depends_on(m->facts, a->address) & DEPENDS_ON_LANE))
+        return false;
+    if (a == b && picks_by_index(m->facts, a))
+        return false;
+    int64_t offset;
+    bool differs = !a->data.count || a != b;
+    vec_each (data, &a->data)
+        differs |= uniformity_of(depends_on(m->facts, *data)) > UNIFORM_IN_BLOCK;
+    return differs && value_split_offset(&m->kernel->values, a->address, &offset) ==
+                          value_split_offset(&m->kernel->values, b->address, &offset);
+}
+
+/* Which instance of a race to keep. Two blocks at a sampled pitch are a poor witness: the grid may not be like that. */
+static uint32_t rank_of(enum harm harm, bool across_warps, bool rests_on_grid)
+{
+    return 4 * (uint32_t)harm + (rests_on_grid ? 0 : 2) + across_warps;
+}
+
+void examine_conflict(struct machine *m, const struct touch *touch, const struct shadow *shadow,
+                      const struct mark *mark)
+{
+    struct shadows *shadows = m->shadows;
+    bool in_shared = region_of_root(&m->subject->layout, touch->root) != NULL;
+    if ((in_shared ? is_known_in_shared : is_known)(m, touch->thread, mark->actor, mark->time))
+        return;
+    const struct access *other = shadows->events.items[mark->time].access;
+    if ((shadows->events.items[mark->time].is_guess && access_writes(touch->access)) ||
+        (shadows->events.items[m->now].is_guess && access_writes(other)))
+        return;
+    uint32_t other_thread = mark->actor < m->thread_count ? mark->actor : thread_of_actor(m, mark->actor);
+    bool across_warps = other_thread == NO_THREAD || other_thread / WARP_SIZE != touch->thread / WARP_SIZE;
+    bool across_ctas = other_thread != NO_THREAD && cta_of_thread(m, other_thread) != cta_of_thread(m, touch->thread);
+    /* In global memory, `atomic-scope` tells of this. */
+    bool out_of_scope =
+        in_shared && across_ctas && (touch->access->scope == SCOPE_BLOCK || other->scope == SCOPE_BLOCK);
+    if (is_exempt(m, touch->access, other, !across_warps, mark->time == m->now, out_of_scope))
+        return;
+    /* The copies of an unrolled scatter all meet one another, so one such race is kept for each and not for each pair.
+     */
+    bool is_scatter = shadows->events.items[m->now].origin & shadows->events.items[mark->time].origin & FROM_DATA &&
+                      touch->access->address != other->address;
+    enum harm harm = harm_of(m, touch, shadow, mark);
+    uint32_t rank = rank_of(harm, across_warps, across_ctas && shadows->events.items[m->now].origin & FROM_INPUT);
+    if (shadows->seen_time == m->now && shadows->seen_other_time == mark->time && rank <= shadows->seen_rank &&
+        across_warps <= shadows->seen_across_warps)
+        return;
+    shadows->seen_time = m->now;
+    shadows->seen_other_time = mark->time;
+    shadows->seen_rank = rank;
+    shadows->seen_across_warps = across_warps;
+
+    spend(m, 1);
+    struct fault *fault = fault_between(m, kind_of_race(touch->access, other, in_shared), touch->access->op,
+                                        is_scatter ? NULL : other->op);
+    if (fault->thread == NO_THREAD && !touch->area->written[offset_of(touch, shadow) >> touch->area->shift])
+        explain_unwritten(m, other->op);
+    /* A store that changes what one reader sees is no mere rewrite, whatever it happened to store for another. */
+    if (fault->thread != NO_THREAD && !is_between_writes(fault) && harm >= HARM_REWRITE &&
+        fault->race.harm >= HARM_REWRITE) {
+        harm = fault->race.harm = harm > fault->race.harm ? harm : fault->race.harm;
+        rank = rank_of(harm, across_warps, across_ctas && shadows->events.items[m->now].origin & FROM_INPUT);
+    }
+    if (fault->thread != NO_THREAD && (m->approximation & ~(fault->approximation | SKIPPED_ARRIVALS) ||
+                                       rank <= rank_of(fault->race.harm, fault->race.across_warps,
+                                                       fault->race.across_ctas && fault->origin & FROM_INPUT)))
+        return;
+    describe(m, fault, touch, shadow, mark);
+    fault->race.is_overlap |= overlaps(m, fault, harm);
+    fault->race.harm = harm;
+    fault->race.across_warps = across_warps;
+    uint32_t width = m->trial->shape.cta.x;
+    fault->race.across_rows =
+        other_thread != NO_THREAD && m->index_in_cta[other_thread] / width != m->index_in_cta[touch->thread] / width;
+    fault->race.across_ctas = across_ctas;
+}
+
+void check_proxy_fence(struct machine *m, const struct touch *touch, const struct shadow *shadow,
+                       const struct mark *write)
+{
+    if (!write->time || write->actor >= m->thread_count || !is_known(m, touch->thread, write->actor, write->time))
+        return;
+    if (touch->access->space == SPACE_GLOBAL ? is_fenced_for_async_in_global(m, touch->thread, write->time)
+                                             : is_fenced_for_async(m, touch->thread, write->actor, write->time))
+        return;
+    struct fault *fault =
+        fault_between(m, FAULT_NO_PROXY_FENCE, touch->access->op, m->shadows->events.items[write->time].access->op);
+    if (fault->thread == NO_THREAD)
+        describe(m, fault, touch, shadow, write);
+}
+
+struct mark repeat_write(struct machine *m, const struct touch *touch, const struct shadow *shadow)
+{
+    struct mark last = shadow->write;
+    if (last.time && last.actor < m->thread_count && last.actor != touch->thread)
+        *map_slot(m->arena, &m->shadows->own_writes, own_write_key(shadow, last.actor)) = content_hash(touch, shadow);
+    return (struct mark){m->now, (uint16_t)touch->actor, .repeats = true,
+                         .rewrote = last.rewrote || is_known(m, touch->thread, last.actor, last.time)};
+}
