@@ -76,7 +76,8 @@ static void opaque(struct computation *c)
         value.args[1] = c->inputs[i];
         value.args[2] = i + 1 < c->input_count ? c->inputs[i + 1] : NO_VALUE;
     }
-    value.bits = predicate ? 1 : (uint8_t)width(m->types[0]);
+    /* `cvt.pack` names the type of an element, and fills a word. */
+    value.bits = predicate ? 1 : mnemonic_has(m, MOD_PACK) ? 32 : (uint8_t)width(m->types[0]);
     for (uint32_t i = 0; i < c->output_count; i++, value.number++)
         c->outputs[i] = value_intern(c->values, value);
 }

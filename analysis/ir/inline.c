@@ -40,15 +40,19 @@ static const struct {
     {"_Z13write_imageui", EFFECT_OPAQUE, true},
 };
 
-enum effect call_effect(const struct call *call)
+enum effect abi_effect(const struct call *call)
 {
-    if (!call || !call->callee)
-        return EFFECT_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(abi_functions); i++)
+    for (size_t i = 0; call && call->callee && i < COUNT_OF(abi_functions); i++)
         if (strncmp(call->callee->name, abi_functions[i].name,
                     strlen(abi_functions[i].name) + !abi_functions[i].is_prefix) == 0)
             return abi_functions[i].effect;
-    return call->callee->no_return ? EFFECT_TRAP : EFFECT_UNKNOWN;
+    return EFFECT_UNKNOWN;
+}
+
+enum effect call_effect(const struct call *call)
+{
+    enum effect effect = abi_effect(call);
+    return effect == EFFECT_UNKNOWN && call && call->callee && call->callee->no_return ? EFFECT_TRAP : effect;
 }
 
 static uint64_t cost_of(const struct function *function)

@@ -8,6 +8,9 @@
 void inline_calls(struct kernel *kernel);
 
 /* What a call that stays a call does: UNKNOWN, unless the platform's ABI defines its callee. */
+enum effect abi_effect(const struct call *call);
+
+/* The same, but a callee that does not return is taken to trap. */
 enum effect call_effect(const struct call *call);
 
 #endif

@@ -46,6 +46,13 @@ static value_id read_address(struct lowering *l, const struct operand *operand)
     struct value address = {.kind = VALUE_ADDRESS, .bits = 64};
     address.object = object_of(&l->ssa->slots, l->frame, operand->variable);
     value_id value = value_intern(l->values, address);
+    /* An access that names no state space takes the variable's generic address. */
+    enum space space = operand->variable->space;
+    if (operand->in_brackets && l->site->insn->mnemonic->spaces[0] == SPACE_GENERIC &&
+        (space == SPACE_SHARED || space == SPACE_LOCAL)) {
+        value_id window = value_constant(l->values, 64, space == SPACE_SHARED ? SHARED_WINDOW : LOCAL_WINDOW);
+        value = make_plain(l->values, VALUE_TO_GENERIC, 64, value, window, NO_VALUE);
+    }
     if (!operand->indexed)
         return value;
     value_id index = make_resize(l->values, read_register(l, operand->reg), 64, true);
@@ -61,9 +68,9 @@ static value_id read_scalar(struct lowering *l, const struct operand *operand)
     case OPERAND_REGISTER: value = read_register(l, operand->reg); break;
     case OPERAND_VARIABLE: value = read_address(l, operand); break;
     case OPERAND_SPECIAL:
-        value = value_intern(
-            l->values,
-            (struct value){.kind = VALUE_SPECIAL, .bits = 32, .special = {operand->special, operand->component}});
+        value = value_intern(l->values, (struct value){.kind = VALUE_SPECIAL,
+                                                       .bits = operand->special == SPECIAL_OTHER_GRID ? 64 : 32,
+                                                       .special = {operand->special, operand->component}});
         break;
     case OPERAND_CONSTANT: return value_constant(l->values, 64, (uint64_t)operand->value);
     case OPERAND_FUNCTION: return value_constant(l->values, 64, operand->function ? operand->function->id + 1U : 0);

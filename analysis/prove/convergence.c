@@ -42,14 +42,14 @@ static term second(const struct checker *c, term id)
     return twin(c->p, IN_ONE_CTA, id);
 }
 
-static bool is_shared_by(const struct checker *c, enum sharing sharing, enum sharing group)
+static bool is_shared_by(const struct terms *terms, enum sharing sharing, enum sharing group)
 {
-    return sharing <= (c->terms->threads <= WARP_SIZE ? SAME_IN_WARP : group);
+    return sharing <= (terms->threads <= WARP_SIZE ? SAME_IN_WARP : group);
 }
 
 static bool agree_on(const struct checker *c, term id, enum sharing group)
 {
-    return is_shared_by(c, term_traits(c->terms, id)->sharing, group);
+    return is_shared_by(c->terms, term_traits(c->terms, id)->sharing, group);
 }
 
 /* The second thread comes whenever the first does, if `is_partner`. */
@@ -170,6 +170,20 @@ static bool converges_on_one_trip(struct checker *c)
     return false;
 }
 
+static bool keeps_step(const struct terms *terms, const struct meeting *meeting)
+{
+    bool is_of_warp = meeting->kind == MEETING_MASK || meeting->kind == MEETING_WARP;
+    return is_shared_by(terms, meeting->trips, is_of_warp ? SAME_IN_WARP : SAME_IN_CTA);
+}
+
+const struct meeting *find_meeting_out_of_step(const struct prover *p)
+{
+    vec_each (meeting, &p->trace.meetings)
+        if (!keeps_step(&p->terms, meeting))
+            return meeting;
+    return NULL;
+}
+
 bool prove_convergence(struct prover *p)
 {
     struct checker c = {.p = p, .terms = &p->terms};
@@ -179,11 +193,10 @@ bool prove_convergence(struct prover *p)
         if (!has_work_left(p))
             return give_up(&c, TOO_LARGE);
         p->proof->has_leavers |= meeting->excused && meeting->excused != meeting->guard;
-        bool is_of_warp = meeting->kind == MEETING_MASK || meeting->kind == MEETING_WARP;
         if (!converges_on_one_trip(&c))
             holds = false;
-        else if (!is_shared_by(&c, meeting->trips, is_of_warp ? SAME_IN_WARP : SAME_IN_CTA))
-            holds = give_up(&c, "threads may make different numbers of trips of a loop around this");
+        else if (!keeps_step(c.terms, meeting))
+            holds = give_up(&c, OUT_OF_STEP);
         if (!holds && !has_room_for_obstacle(p, PROPERTY_CONVERGENCE))
             break;
     }

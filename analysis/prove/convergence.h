@@ -4,6 +4,11 @@
 
 #include "analysis/prove/question.h"
 
+#define OUT_OF_STEP "threads may make different numbers of trips of a loop around this"
+
 bool prove_convergence(struct prover *p);
+
+/* The first meeting whose threads the trace lets be on different trips, or NULL. */
+const struct meeting *find_meeting_out_of_step(const struct prover *p);
 
 #endif

@@ -1,5 +1,7 @@
 #include "analysis/prove/prove.h"
 
+#include "analysis/ir/inline.h"
+#include "analysis/ir/operands.h"
 #include "analysis/prove/convergence.h"
 #include "analysis/prove/obstacles.h"
 #include "analysis/prove/races.h"
@@ -37,6 +39,20 @@ static const char *beyond_model(const struct facts *facts, const struct op *op, 
     return property == PROPERTY_GLOBAL_RACES && is_unseen ? "what this instruction touches is not known" : NULL;
 }
 
+/* The IR takes a call that never returns for a trap, though the callee may work on and then exit. */
+static const struct site *find_call_without_return(const struct kernel *kernel)
+{
+    for (const struct block *block = kernel->blocks; block < kernel->blocks + kernel->cfg.count; block++) {
+        if (!block->sites.count || block->callee)
+            continue;
+        const struct site *last = &kernel->sites.items[block->sites.first + block->sites.count - 1];
+        const struct call *call = insn_call(last->insn);
+        if (call && call_effect(call) != abi_effect(call))
+            return last;
+    }
+    return NULL;
+}
+
 static struct obstacle find_refusal(const struct facts *facts, enum property property)
 {
     const struct kernel *kernel = facts->kernel;
@@ -50,6 +66,9 @@ static struct obstacle find_refusal(const struct facts *facts, enum property pro
         if (reason)
             return (struct obstacle){property, reason, op->site};
     }
+    const struct site *call = kernel->uses[OP_CALL] ? find_call_without_return(kernel) : NULL;
+    if (call)
+        return (struct obstacle){property, "this call cannot be followed", call};
     if (property == PROPERTY_SHARED_RACES && kernel->uses[OP_MAPA])
         return (struct obstacle){property, "clusters are beyond the prover"};
     /* The IR answers these without looking at the address. */
@@ -126,7 +145,13 @@ static void prove_within_model(struct prover *p, property_set possible)
 
     request.space = GLOBAL_ROOTS;
     grant_budget(p);
-    if (has_property(possible, PROPERTY_GLOBAL_RACES) && follow(p, request, PROPERTY_GLOBAL_RACES))
+    if (!has_property(possible, PROPERTY_GLOBAL_RACES) || !follow(p, request, PROPERTY_GLOBAL_RACES))
+        return;
+    /* This trace may summarise a loop that the other unrolled, and not know that its trips keep step. */
+    const struct meeting *unmatched = p->proof->proved ? find_meeting_out_of_step(p) : NULL;
+    if (unmatched)
+        add_obstacle(p, (struct obstacle){PROPERTY_GLOBAL_RACES, OUT_OF_STEP, unmatched->site, unmatched->op});
+    else
         judge_races(p, PROPERTY_GLOBAL_RACES);
 }
 

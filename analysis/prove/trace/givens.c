@@ -1,7 +1,7 @@
 #include "analysis/prove/trace/givens.h"
 
 /* A variable starts in the lower half of its window. Only so many are known to lie apart, as it takes every pair. */
-enum { LAST_PLACE = WINDOW_SIZE / 2 - 1, MOST_KEPT_APART = 8 };
+enum { LAST_PLACE = WINDOW_SIZE / 2 - 1, MOST_KEPT_APART = 8, DYNAMIC_ALIGNMENT = 16 };
 enum { MOST_CTAS_ACROSS = 65535 };
 
 static uint32_t extent(struct dim3 shape, uint32_t axis)
@@ -56,6 +56,7 @@ static term special_term(struct walker *w, enum special which, uint32_t axis)
     case SPECIAL_LANEMASK_GE: return term_not(terms, lower_lanes(terms, 1));
     case SPECIAL_LANEMASK_GT: return term_not(terms, lower_lanes(terms, 2));
     case SPECIAL_TIMER: return term_symbol(terms, 32, OWN_TO_THREAD, any_number(32));
+    case SPECIAL_OTHER_GRID: return term_symbol(terms, 64, SAME_IN_CTA, any_number(64));
     case SPECIAL_DYNAMIC_SMEM_SIZE:
         if (launch->has_dynamic_shared)
             return term_constant(terms, 32, launch->dynamic_shared);
@@ -72,20 +73,28 @@ static term ends_before(struct terms *terms, struct placed a, struct placed b)
     return term_binary(terms, VALUE_LT_U, term_with(terms, VALUE_ADD, a.start, a.variable->size - 1), b.start);
 }
 
+/* ptxas moves each array of no declared size up to its own alignment, so they may start at different places. */
+static bool start_together(const struct variable *a, const struct variable *b)
+{
+    return is_dynamic_shared(a) && is_dynamic_shared(b) &&
+           (a->align == b->align || (a->align <= DYNAMIC_ALIGNMENT && b->align <= DYNAMIC_ALIGNMENT));
+}
+
 static term shared_address(struct walker *w, const struct variable *variable)
 {
     struct terms *terms = w->terms;
-    if (is_dynamic_shared(variable) && w->dynamic_shared)
-        return w->dynamic_shared;
+    vec_each (other, &w->placed)
+        if (start_together(variable, other->variable))
+            return other->start;
     uint64_t starts = LAST_PLACE & ~(uint64_t)(variable->align ? variable->align - 1 : 0);
     struct placed own = {variable, term_symbol(terms, 32, SAME_IN_CTA, (struct bounds){0, starts, starts})};
-    if (w->placed.count < MOST_KEPT_APART) {
-        vec_each (other, &w->placed)
+    bool has_room = w->placed.count < MOST_KEPT_APART;
+    vec_each (other, &w->placed)
+        if (has_room && !(is_dynamic_shared(variable) && is_dynamic_shared(other->variable)))
             add_known(w, term_or(terms, ends_before(terms, own, *other), ends_before(terms, *other, own)), own.start,
                       own.start);
+    if (has_room || is_dynamic_shared(variable))
         vec_push(w->arena, &w->placed, own);
-    }
-    w->dynamic_shared = is_dynamic_shared(variable) ? own.start : w->dynamic_shared;
     return own.start;
 }
 

@@ -12,6 +12,7 @@ enum __attribute__((packed)) rank { RANK_NUMBER, RANK_WIDE_NUMBER, RANK_POINTER,
 struct pointing {
     root_set roots;
     enum rank rank;
+    root_set disguised; /* of what went in by way of other arithmetic, and so may be a pointer put together again */
     bool is_seen;
     bool has_window; /* somehow made from a generic address of shared or local memory */
 };
@@ -71,8 +72,9 @@ static struct pointing of_choice(const struct tracer *tracer, struct ids choices
     bool may_be_number = false;
     vec_each (choice, &choices) {
         struct pointing one = tracer->of_value[*choice];
-        enum value_kind kind = kernel_value(tracer->kernel, *choice)->kind;
-        may_be_number |= one.is_seen && !one.roots && kind != VALUE_CONSTANT && kind != VALUE_UNDEFINED;
+        bool is_nowhere = value_is_constant(&tracer->kernel->values, *choice, 0) ||
+                          kernel_value(tracer->kernel, *choice)->kind == VALUE_UNDEFINED;
+        may_be_number |= one.is_seen && !one.roots && !is_nowhere;
         result.roots |= one.roots;
         result.rank = one.rank > result.rank ? one.rank : result.rank;
     }
@@ -106,6 +108,47 @@ static struct pointing of_operation(const struct tracer *tracer, value_id id)
     }
 }
 
+/* The roots that an operation loses sight of. Scaling up a number that is not known for a pointer makes an index. */
+static root_set disguised_by(const struct tracer *tracer, const struct value *value)
+{
+    const struct kernel *kernel = tracer->kernel;
+    struct pointing a = tracer->of_value[value->args[0]], b = tracer->of_value[value->args[1]];
+    bool is_wide = value->bits == kernel->address_bits;
+    switch (value->kind) {
+    case VALUE_ADD:
+    case VALUE_SUB:
+    case VALUE_AND:
+    case VALUE_OR:
+    case VALUE_XOR:
+    case VALUE_SELECT:
+    case VALUE_MIN_U:
+    case VALUE_MAX_U:
+    case VALUE_REM_U:
+    case VALUE_TO_GENERIC: return 0;
+    case VALUE_SHL:
+        if (is_wide && value_is_constant(&kernel->values, value->args[1], value->bits / 2))
+            return GLOBAL_ROOTS;
+        return a.rank >= RANK_POINTER ? a.roots : 0;
+    case VALUE_MUL: return (a.rank >= RANK_POINTER ? a.roots : 0) | (b.rank >= RANK_POINTER ? b.roots : 0);
+    case VALUE_CONCAT: return is_wide ? GLOBAL_ROOTS : 0;
+    case VALUE_MIN_S:
+    case VALUE_MAX_S: return a.roots | b.roots;
+    default: return is_wide && value_is_opaque(value) ? GLOBAL_ROOTS : a.roots;
+    }
+}
+
+/*
+ * A wide number that only seems to be the pointer may be the offset to a disguised one. And the distance from a true
+ * pointer to another, however it was scaled, leads into the other's buffer.
+ */
+static root_set possible_roots(struct pointing address)
+{
+    if (address.rank == RANK_WIDE_NUMBER)
+        return address.roots | address.disguised;
+    root_set space = address.roots & SHARED_ROOTS ? SHARED_ROOTS : GLOBAL_ROOTS;
+    return address.roots | (address.roots & address.disguised ? address.disguised & space : 0);
+}
+
 /* What is known of a value only grows. Returns whether it did. */
 static bool update(struct tracer *tracer, value_id id)
 {
@@ -118,17 +161,21 @@ static bool update(struct tracer *tracer, value_id id)
         found = of_choice(tracer, inputs);
     else if (!before.is_seen)
         found = of_leaf(tracer, value);
+    known->has_window |= value->kind == VALUE_TO_GENERIC;
+    known->disguised |= value->bits > 1 && value_is_operation(value) ? disguised_by(tracer, value) : 0;
+    for (uint32_t i = 0; i < inputs.count && value->bits > 1; i++) {
+        known->has_window |= tracer->of_value[inputs.items[i]].has_window;
+        known->disguised |= tracer->of_value[inputs.items[i]].disguised;
+    }
     if (value->is_pointer && found.rank == RANK_WIDE_NUMBER)
-        found.rank = RANK_POINTER;
+        found = (struct pointing){found.roots | known->disguised, RANK_POINTER};
 
     bool accumulates = value->kind == VALUE_PHI;
     known->roots = found.roots | (accumulates ? before.roots : 0);
     known->rank = accumulates && before.rank > found.rank ? before.rank : found.rank;
     known->is_seen = true;
-    known->has_window |= value->kind == VALUE_TO_GENERIC;
-    vec_each (input, &inputs)
-        known->has_window |= value->bits > 1 && tracer->of_value[*input].has_window;
-    return known->roots != before.roots || known->rank != before.rank || known->has_window != before.has_window;
+    return known->roots != before.roots || known->rank != before.rank || known->has_window != before.has_window ||
+           known->disguised != before.disguised;
 }
 
 static bool settle(struct tracer *tracer)
@@ -162,6 +209,26 @@ static bool window_escapes(const struct tracer *tracer, const struct facts *fact
     return false;
 }
 
+/* What a pointer that is loaded may point into besides: a variable, or a buffer whose address the kernel stores. */
+static root_set published_roots(const struct tracer *tracer, const struct facts *facts)
+{
+    const struct kernel *kernel = tracer->kernel;
+    root_set roots = 0;
+    for (value_id id = 0; id < kernel->values.count; id++) {
+        const struct value *value = kernel_value(kernel, id);
+        if (value->kind == VALUE_ADDRESS && kernel->objects.items[value->object].variable->space == SPACE_GLOBAL)
+            roots |= tracer->of_value[id].roots;
+    }
+    vec_each (access, &facts->accesses) {
+        vec_each (data, &access->data) {
+            struct pointing stored = tracer->of_value[*data];
+            bool is_traced = stored.rank >= RANK_POINTER || stored.roots != GLOBAL_ROOTS;
+            roots |= is_traced ? stored.roots & GLOBAL_ROOTS : 0;
+        }
+    }
+    return roots;
+}
+
 static root_set within(root_set roots, root_set space)
 {
     return roots && !(roots & ~space) ? roots : space;
@@ -169,6 +236,7 @@ static root_set within(root_set roots, root_set space)
 
 static root_set roots_of(const struct access *access, struct pointing address, bool escapes)
 {
+    address.roots = possible_roots(address);
     if (access->space == SPACE_SHARED && (!access->is_generic || access->kind == ACCESS_MBARRIER))
         return within(address.roots, SHARED_ROOTS);
     if (!access->is_generic && access->space == SPACE_GLOBAL)
@@ -194,9 +262,11 @@ struct roots find_roots(const struct facts *facts, bool are_distinct)
     struct tracer tracer = {kernel, arena_array(kernel->arena, struct pointing, kernel->values.count)};
     bool is_settled = settle(&tracer), escapes = !is_settled || window_escapes(&tracer, facts);
     root_set *of_access = arena_array(kernel->arena, root_set, facts->accesses.count), written = 0;
+    root_set published = published_roots(&tracer, facts);
     vec_each (access, &facts->accesses) {
         root_set roots =
             roots_of(access, is_settled ? tracer.of_value[access->address] : (struct pointing){0}, escapes);
+        roots |= roots & LOADED_ROOT ? published : 0;
         roots |= roots & GLOBAL_ROOTS && !are_distinct ? GLOBAL_ROOTS : 0;
         of_access[access_id(facts, access)] = roots;
         written |= access->kind == ACCESS_READ ? 0 : roots;

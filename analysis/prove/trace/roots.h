@@ -23,7 +23,7 @@ struct roots {
 /* Unless `are_distinct`, any two pointers into global memory may point into one buffer. */
 struct roots find_roots(const struct facts *facts, bool are_distinct);
 
-/* All arrays of no declared size are one. */
+/* All arrays of no declared size overlap. */
 static inline bool is_dynamic_shared(const struct variable *variable)
 {
     return variable->space == SPACE_SHARED && !variable->size;

@@ -33,7 +33,7 @@ struct walker {
     struct relevance relevance;
     struct trace trace;
 
-    term grid[3], dynamic_shared;
+    term grid[3];
     VEC(struct placed) placed;
 
     term *of_value;
