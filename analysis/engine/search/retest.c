@@ -4,6 +4,7 @@
 #include "analysis/engine/search/guards.h"
 #include "analysis/engine/search/validity.h"
 #include "analysis/facts/merges.h"
+#include "analysis/ir/walk.h"
 
 /* Values with which a pipeline does not even go round once, or only one block has work, are no way out. */
 static bool gets_as_far(const struct kernel *kernel, const struct outcome *outcome, const struct outcome *accused,
@@ -149,12 +150,20 @@ static bool is_as_valid(const struct variation *variation, const struct fault *f
            variation->retest->violations >= fault_traits[FAULT_OUT_OF_BOUNDS].weight;
 }
 
+static bool moves_in_loop(const struct kernel *kernel, const struct access *access)
+{
+    for (const struct loop *loop = block_loop(kernel, access->op->block); loop; loop = loop->parent)
+        if (changes_in(kernel, access->address, loop))
+            return true;
+    return false;
+}
+
 /* A run that left a loop of stores early may never have come to the store that a read races with. */
 static bool may_have_skipped_store(const struct kernel *kernel, const struct outcome *other, const struct fault *fault)
 {
     return fault->kind == FAULT_SHARED_RACE && is_exchange(fault) && !fault->approximation &&
            !(either_origin(fault) & FROM_DATA) && other->approximation & SKIPPED_STORES &&
-           block_loop(kernel, racing_write(fault)->op->block);
+           moves_in_loop(kernel, racing_write(fault));
 }
 
 static bool excuses_nothing(const void *context, const struct outcome *outcome)
