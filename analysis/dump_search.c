@@ -1,6 +1,7 @@
 #include "analysis/dump_search.h"
 
 #include "analysis/engine/search/evidence.h"
+#include "support/file.h"
 
 #include <inttypes.h>
 
@@ -9,14 +10,51 @@ static uint32_t line_of(const struct site *site, const struct lines *lines)
     return lines_position(lines, site->insn->offset).line;
 }
 
-static void write_heading(FILE *out, const struct lint_result *result)
+static void write_shape(FILE *out, const char *name, struct dim3 shape)
 {
-    fprintf(out, "%s: %s\n", result->ledger->kernel->function->name, verdict_name(result->verdict));
+    if (shape.x)
+        fprintf(out, " %s=%ux%ux%u", name, shape.x, shape.y, shape.z);
 }
 
-void dump_obligations(FILE *out, const struct lint_result *result, const struct lines *lines)
+static void write_launch(FILE *out, uint32_t number, const struct searched_launch *search)
 {
-    write_heading(out, result);
+    const struct launch *launch = search->launch;
+    fprintf(out, " launch %u", number);
+    if (search->site && search->site->place.file)
+        fprintf(out, ", at %s:%u", path_name(search->site->place.file), search->site->place.line);
+    fputs(launch->block.x ? ":" : ": block=?", out);
+    write_shape(out, "block", launch->block);
+    write_shape(out, "grid", launch->grid);
+    write_shape(out, "cluster", launch->cluster);
+    if (launch->dynamic_shared)
+        fprintf(out, " shared=%u", launch->dynamic_shared);
+    for (const struct param_value *param = launch->params; param && param < launch->params + launch->param_count;
+         param++) {
+        fprintf(out, " p%u", param->index);
+        if (param->offset)
+            fprintf(out, "+%u", param->offset);
+        fprintf(out, "=%" PRId64, param->value);
+    }
+    fputc('\n', out);
+}
+
+typedef void search_writer(FILE *out, const struct lint_result *result, const struct lines *lines);
+
+static void write_searches(FILE *out, const struct lint_result *result, const struct lines *lines, search_writer *write)
+{
+    fprintf(out, "%s: %s\n", result->ledger->kernel->function->name, verdict_name(result->verdict));
+    if (result->searches.count < 2) {
+        write(out, result, lines);
+        return;
+    }
+    for (uint32_t i = 0; i < result->searches.count; i++) {
+        write_launch(out, i + 1, &result->searches.items[i]);
+        write(out, result->searches.items[i].result, lines);
+    }
+}
+
+static void write_obligations(FILE *out, const struct lint_result *result, const struct lines *lines)
+{
     vec_each (obligation, &result->ledger->obligations) {
         fprintf(out, "  %-11s %-14s", state_name(obligation->state), obligation_name(obligation->kind));
         if (obligation->site)
@@ -29,6 +67,26 @@ void dump_obligations(FILE *out, const struct lint_result *result, const struct 
             fprintf(out, " [%s]", assumptions[obligation->assumption].id);
         fputc('\n', out);
     }
+}
+
+static bool is_in_a_ledger(const struct lint_result *result, const struct proviso *proviso)
+{
+    vec_each (search, &result->searches)
+        vec_each (known, &search->result->provisos)
+            if (known->site == proviso->site && known->assumption == proviso->assumption)
+                return true;
+    return !result->searches.count;
+}
+
+/* What the weighing of the launches, or the tracing of their threads, has set aside comes last. */
+void dump_obligations(FILE *out, const struct lint_result *result, const struct lines *lines)
+{
+    write_searches(out, result, lines, write_obligations);
+    vec_each (proviso, &result->provisos)
+        if (!is_in_a_ledger(result, proviso))
+            fprintf(out, "  %-11s %-14s line %u %s: %s [%s]\n", state_name(STATE_CONDITIONAL), "launch",
+                    line_of(proviso->site, lines), proviso->site->insn->mnemonic->text, proviso->fault,
+                    assumptions[proviso->assumption].id);
 }
 
 static void write_input(FILE *out, const struct kernel *kernel, const struct input *input, int64_t number,
@@ -65,9 +123,8 @@ static void write_trial(FILE *out, const struct subject *subject, const struct r
             run->outcome.gave_up ? run->outcome.gave_up : "");
 }
 
-void dump_runs(FILE *out, const struct lint_result *result, const struct lines *lines)
+static void write_runs(FILE *out, const struct lint_result *result, const struct lines *lines)
 {
-    write_heading(out, result);
     for (uint32_t i = 0; result->evidence && i < result->evidence->runs.count; i++) {
         const struct run *run = result->evidence->runs.items[i];
         fprintf(out, "  run %u: %s\n", i + 1, run->purpose);
@@ -82,4 +139,9 @@ void dump_runs(FILE *out, const struct lint_result *result, const struct lines *
             fprintf(out, "%s%s\n", run->rulings[k] ? ": " : "", run->rulings[k] ? run->rulings[k] : "");
         }
     }
+}
+
+void dump_runs(FILE *out, const struct lint_result *result, const struct lines *lines)
+{
+    write_searches(out, result, lines, write_runs);
 }

@@ -66,6 +66,7 @@ static const struct search_made *search(struct survey *survey, struct concrete_l
         total->steps += made->result.steps;
     }
     vec_push(survey->arena, &survey->searches, made);
+    vec_push(survey->arena, &total->searches, (struct searched_launch){&options->launch, concrete.site, &made->result});
     return made;
 }
 
@@ -134,6 +135,21 @@ static void search_variant(struct survey *survey, const struct variant *variant,
     }
 }
 
+static struct lint *new_lint(const struct survey *survey)
+{
+    struct lint lint = {survey->arena, survey->facts->kernel, survey->facts, survey->options};
+    return arena_copy(survey->arena, &lint, 1, sizeof lint);
+}
+
+static void take_led_by_data(struct survey *survey, const struct reach *reach)
+{
+    struct lint *lint = new_lint(survey);
+    lint->rule = &rule_out_of_bounds;
+    report_led_by_data(lint, reach);
+    vec_each (fault, &lint->diagnostics)
+        tally_fault(&survey->tally, (struct tallied){*fault, fault, ++survey->finders, ASSUME_DATA_IN_RANGE}, NULL);
+}
+
 static const diagnostic_list *report_reach(struct survey *survey, const struct reach *reach)
 {
     static const struct {
@@ -143,8 +159,7 @@ static const diagnostic_list *report_reach(struct survey *survey, const struct r
                   {&rule_out_of_bounds, report_overruns},
                   {&rule_index_overflow, report_overflows},
                   {&rule_short_grid, report_shortfall}};
-    struct lint *lint = arena_new(survey->arena, struct lint);
-    *lint = (struct lint){survey->arena, survey->facts->kernel, survey->facts, survey->options};
+    struct lint *lint = new_lint(survey);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         lint->rule = checks[i].rule;
         checks[i].report(lint, reach);
@@ -162,10 +177,9 @@ static void trace_variant(struct survey *survey, const struct variant *variant, 
     bool has_overrun = false;
     vec_each (draw, &variant->draws) {
         /* The later draws only say whether an overrun rests on the values. */
-        enum coverage_of_blocks coverage =
-            has_overrun || draw - variant->draws.items < 2 ? WHOLE_END_BLOCKS : EDGES_ONLY;
+        enum coverage_of_blocks coverage = draw - variant->draws.items < 2 ? WHOLE_END_BLOCKS : EDGES_ONLY;
         const struct reach *reach = reaches[draw->style] =
-            find_reach(survey->use, draw, block, coverage, &survey->tracing_budget);
+            find_reach(survey->use, draw, block, has_overrun ? NEW_OVERRUNS : coverage, &survey->tracing_budget);
         has_overrun |= reach->overruns.count != 0;
         findings.draws[draw->style] = draw;
         findings.lists[draw->style] = report_reach(survey, reach);
@@ -184,6 +198,8 @@ static void trace_variant(struct survey *survey, const struct variant *variant, 
                 tally_fault(&survey->tally, tallied, draw);
         }
     }
+    vec_each (draw, &variant->draws)
+        take_led_by_data(survey, reaches[draw->style]);
     if (!findings.short_extent)
         vec_push(survey->arena, &survey->full_launches, binding);
 }

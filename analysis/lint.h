@@ -27,6 +27,13 @@ struct proviso {
     const struct site *site;
 };
 
+/* One of the launches under which a kernel was searched. */
+struct searched_launch {
+    const struct launch *launch;
+    const struct launch_site *site; /* or NULL */
+    const struct lint_result *result;
+};
+
 struct lint_result {
     enum verdict verdict;
     property_set proved;             /* for `block`, and what else was given of the launch */
@@ -38,8 +45,9 @@ struct lint_result {
     uint32_t obligations, open_obligations;
     uint32_t runs;
     uint64_t steps;
-    const struct ledger *ledger;     /* these two are for `dump.h` */
-    const struct evidence *evidence; /* NULL if the kernel is past a limit */
+    const struct ledger *ledger;          /* these three are for `dump.h` */
+    const struct evidence *evidence;      /* NULL if the kernel is past a limit */
+    VEC(struct searched_launch) searches; /* empty if nothing is known of the launch */
 };
 
 /* Whether a function is checked by itself: an entry, or a `.func` that nothing calls. */

@@ -142,7 +142,8 @@ def trials_of(source: Path, rule_levels: dict[str, str]) -> Iterator[Trial]:
     for kernel in fixture.kernels:
         if "block" in kernel.launch:
             yield Trial(fixture, kernel, False, rule_levels)
-        needs_shape = "prove" in kernel.launch or (kernel.is_bad and kernel.launch.get("shape") == "needed")
+        is_about_launch = kernel.is_bad or ("buffer" in kernel.launch and bool(kernel.expected.marks))
+        needs_shape = "prove" in kernel.launch or (is_about_launch and kernel.launch.get("shape") == "needed")
         if "block" not in kernel.launch or not needs_shape:
             yield Trial(fixture, kernel, True, rule_levels)
 

@@ -82,6 +82,13 @@ struct conditions conditions_at(const struct kernel *kernel, block_id block, val
     return known;
 }
 
+struct conditions conditions_on_edge(const struct kernel *kernel, block_id from, block_id to)
+{
+    struct conditions known = conditions_at(kernel, from, TRUE_VALUE);
+    assume(kernel, &known, edge_condition(kernel, from, to));
+    return known;
+}
+
 bool conditions_deny(const struct kernel *kernel, const struct conditions *known, struct condition condition)
 {
     condition = without_negation(kernel, condition);

@@ -21,6 +21,9 @@ struct conditions {
 /* On running a block, and passing `guard` in it. */
 struct conditions conditions_at(const struct kernel *kernel, block_id block, value_id guard);
 
+/* On going from a block to a successor. */
+struct conditions conditions_on_edge(const struct kernel *kernel, block_id from, block_id to);
+
 /* The predicate that holds on going from a block to a successor, which says nothing if it is NO_VALUE. */
 struct condition edge_condition(const struct kernel *kernel, block_id from, block_id to);
 

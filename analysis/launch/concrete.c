@@ -54,7 +54,7 @@ struct concrete_launch concrete_launch(struct arena *arena, const struct draw *d
 {
     const struct binding *binding = draw->binding;
     symbol_set tied = parts == PARTS_TIED ? tied_symbols(draw) : 0;
-    struct concrete_launch concrete = {*given};
+    struct concrete_launch concrete = {*given, .site = binding->site};
     struct launch *launch = &concrete.launch;
     launch->block = take_shape(&concrete, draw, tied, binding->block);
     launch->grid = take_shape(&concrete, draw, tied, binding->grid);

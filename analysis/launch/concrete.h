@@ -11,8 +11,9 @@ enum drawn_parts {
 
 struct concrete_launch {
     struct launch launch;
-    symbol_set sources; /* of the parts that it has */
-    uint64_t hash;      /* equal where the search would do the same */
+    symbol_set sources;             /* of the parts that it has */
+    uint64_t hash;                  /* equal where the search would do the same */
+    const struct launch_site *site; /* or NULL */
 };
 
 /* What `given` says of parameters that the kernel does not read, and its promises, are kept. */

@@ -67,6 +67,7 @@ libptxlint_a_SOURCES += analysis/rules/atomics/cas_paths.c analysis/rules/atomic
 libptxlint_a_SOURCES += analysis/rules/leavers.c analysis/rules/leavers.h
 libptxlint_a_SOURCES += analysis/rules/check.c analysis/rules/check.h
 libptxlint_a_SOURCES += analysis/rules/diagnostic.h
+libptxlint_a_SOURCES += analysis/rules/launch/hulls.c analysis/rules/launch/hulls.h
 libptxlint_a_SOURCES += analysis/rules/launch/overruns.c
 libptxlint_a_SOURCES += analysis/rules/launch/reach.c analysis/rules/launch/reach.h
 libptxlint_a_SOURCES += analysis/rules/launch/steering.c analysis/rules/launch/steering.h

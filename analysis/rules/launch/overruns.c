@@ -81,3 +81,10 @@ void report_overruns(struct lint *lint, const struct reach *reach)
         diagnostic->help = "guard the index, or allocate enough bytes for every thread that the grid starts";
     }
 }
+
+void report_led_by_data(struct lint *lint, const struct reach *reach)
+{
+    vec_each (access, &reach->led_by_data)
+        lint_report(lint, (*access)->op->site, "%s outside a buffer of known size",
+                    access_writes(*access) ? "write" : "read");
+}

@@ -2,11 +2,14 @@
 #include "analysis/rules/launch/reach.h"
 
 #include "analysis/ir/walk.h"
+#include "analysis/ledger/checks.h"
+#include "analysis/rules/launch/hulls.h"
 #include "analysis/rules/launch/traced.h"
 
 #include <string.h>
 
 enum { STEPS_OF_THREAD = 60000, STEPS_OF_CORNERS = 200000, STEPS_OF_BLOCKS = 25000, MAX_STRAYS = 16 };
+enum { ON_DATA = DEPENDS_ON_MEMORY | DEPENDS_ON_OPAQUE };
 
 /* No grid reaches so far, yet an `int` can count it. */
 #define FAR_THREAD (UINT32_C(1) << 30)
@@ -247,6 +250,63 @@ static void set_params(struct surveyor *surveyor, struct traced *params)
     }
 }
 
+/* The parameter whose buffer an access is in, if the buffer's size is known. */
+static const struct bound_param *sized_param(const struct surveyor *surveyor, const struct access *access)
+{
+    if (kernel_value(surveyor->use->facts->kernel, access->root)->kind != VALUE_PARAM)
+        return NULL;
+    uint32_t use = surveyor->use->use_of_value[access->root];
+    return surveyor->tracer.params[use].is_placed ? &surveyor->draw->binding->params[use] : NULL;
+}
+
+static bool has_overrun(const struct reach *reach, const struct access *access)
+{
+    vec_each (stray, &reach->overruns)
+        if (stray->at.access == access)
+            return true;
+    return false;
+}
+
+/* Lists the accesses that data may send astray. Returns whether more threads may show an overrun that is not known. */
+static bool sort_accesses(struct surveyor *surveyor)
+{
+    const struct facts *facts = surveyor->use->facts;
+    struct tracer *tracer = &surveyor->tracer;
+    uint32_t blocks[AXES];
+    for (unsigned axis = 0; axis < AXES; axis++)
+        blocks[axis] = (uint32_t)(surveyor->threads[axis] / tracer->block[axis]);
+    bool has_sizes = false, may_show_more = false;
+    for (uint32_t i = 0; i < surveyor->use->signature.uses.count; i++)
+        has_sizes |= surveyor->sizes[i] != 0;
+    uint64_t step_limit = tracer->steps + STEPS_OF_CORNERS;
+    vec_each (access, &facts->accesses) {
+        const struct bound_param *param = sized_param(surveyor, access);
+        bool may_be_in_any = !access->root && has_sizes;
+        if (!may_be_global(access) || facts->kernel->blocks[access->op->block].doomed || !(param || may_be_in_any) ||
+            has_overrun(surveyor->reach, access) ||
+            (param && tracer->steps < step_limit &&
+             stays_in_buffer(tracer, blocks, access, draw_number(surveyor->draw, param->buffer_bytes))))
+            continue;
+        may_show_more |= !param || surveyor->sizes[param - surveyor->draw->binding->params];
+        dependence_set steering = index_dependences(facts, access) | op_dependences(&facts->dependences, access->op);
+        if (steering & ON_DATA && access->space == SPACE_GLOBAL && surveyor->reach->led_by_data.count < MAX_STRAYS)
+            vec_push(facts->kernel->arena, &surveyor->reach->led_by_data, access);
+    }
+    return may_show_more;
+}
+
+static void trace_end_blocks(struct surveyor *surveyor, struct thread_position edge)
+{
+    struct thread_position last = {0};
+    for (unsigned axis = 0; axis < AXES; axis++)
+        last = moved(&surveyor->tracer, last, axis, surveyor->threads[axis] - 1);
+    trace_block(surveyor, last);
+    if (memcmp(edge.block, last.block, sizeof last.block) != 0)
+        trace_block(surveyor, edge);
+    if (edge.block[0] || edge.block[1] || edge.block[2])
+        trace_block(surveyor, (struct thread_position){0});
+}
+
 const struct reach *find_reach(const struct launch_use *use, const struct draw *draw, struct dim3 block,
                                enum coverage_of_blocks coverage, int64_t *budget)
 {
@@ -276,19 +336,9 @@ const struct reach *find_reach(const struct launch_use *use, const struct draw *
     for (unsigned axis = 0; axis < AXES && reach->grid.x && !reach->shortfall.write; axis++)
         find_shortfall(&surveyor, axis);
     surveyor.is_outside = false;
-    bool has_sizes = false;
-    for (uint32_t i = 0; i < use->signature.uses.count; i++)
-        has_sizes |= surveyor.sizes[i] != 0;
-    if (has_sizes && (coverage == WHOLE_END_BLOCKS || reach->overruns.count)) {
-        struct thread_position last = {0};
-        for (unsigned axis = 0; axis < AXES; axis++)
-            last = moved(&surveyor.tracer, last, axis, surveyor.threads[axis] - 1);
-        trace_block(&surveyor, last);
-        if (memcmp(edge.block, last.block, sizeof last.block) != 0)
-            trace_block(&surveyor, edge);
-        if (edge.block[0] || edge.block[1] || edge.block[2])
-            trace_block(&surveyor, (struct thread_position){0});
-    }
+    bool may_show_more = sort_accesses(&surveyor);
+    if (reach->overruns.count ? may_show_more || coverage != NEW_OVERRUNS : may_show_more && coverage != EDGES_ONLY)
+        trace_end_blocks(&surveyor, edge);
     *budget -= (int64_t)surveyor.tracer.steps;
     /* The kernel itself says that it is not meant for these numbers. */
     if (surveyor.traps)

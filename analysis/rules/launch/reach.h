@@ -26,10 +26,16 @@ struct reach {
     struct dim3 block, grid; /* x is 0 where unknown */
     symbol_set sources;      /* of the numbers that the threads were given */
     VEC(struct stray) overruns, overflows;
+    VEC(const struct access *) led_by_data; /* what is loaded decides whether these stay in their buffers */
     struct shortfall shortfall;
 };
 
-enum coverage_of_blocks { EDGES_ONLY, WHOLE_END_BLOCKS };
+/* How far the blocks at the ends are followed. If the edges show a first overrun, its nearest miss is looked for. */
+enum coverage_of_blocks {
+    EDGES_ONLY,
+    WHOLE_END_BLOCKS,
+    NEW_OVERRUNS, /* the same, but an earlier draw has given the witness */
+};
 
 /* `block` stands in where the draw has none. `budget` counts down steps. */
 const struct reach *find_reach(const struct launch_use *use, const struct draw *draw, struct dim3 block,
@@ -38,6 +44,7 @@ const struct reach *find_reach(const struct launch_use *use, const struct draw *
 /* What the rules about a launch have to say of one draw. They are run by analysis/launches.c, and not by the search. */
 void report_refusal(struct lint *lint, const struct reach *reach);
 void report_overruns(struct lint *lint, const struct reach *reach);
+void report_led_by_data(struct lint *lint, const struct reach *reach);
 void report_overflows(struct lint *lint, const struct reach *reach);
 void report_shortfall(struct lint *lint, const struct reach *reach);
 
