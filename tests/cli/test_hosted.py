@@ -68,6 +68,12 @@ class Builds(ToolTest):
         done = self.ptxlint("--dump=launches", "k.cu", "--", "-arch=sm_90", status=0)
         self.assertIn("a box of 4096 bytes", done.stdout)
 
+    def test_the_dumps_show_every_launch(self):
+        self.write("k.cu", KERNEL + LAUNCH.replace("; }", ";\nfill<<<1, 16>>>(y, 1.f, 16); }"))
+        for dump in "runs", "obligations":
+            done = self.ptxlint(f"--dump={dump}", "k.cu", status=0)
+            self.assertRegex(done.stdout, r"launch 1, at k.cu:2: block=128x1x1(.*\n)+ launch 2, at k.cu:3: block=16x1")
+
     def test_nothing_is_left_behind(self):
         self.write("k.cu", KERNEL + LAUNCH)
         (self.folder / "tmp").mkdir()

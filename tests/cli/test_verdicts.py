@@ -51,6 +51,11 @@ class Verdicts(unittest.TestCase):
         self.assertRegex(runs, r"p2=256.*\n +a race in shared memory at line \d+")
         self.assertRegex(runs, r": host-sized-layout\n")
 
+    def test_the_dumps_show_what_the_launch_sets_aside(self):
+        ptx = str(ROOT / "tests/fixtures/assumptions/data_in_range.cu.ptx")
+        ledger = run("--dump=obligations", "--kernel=ok_gather", "--block=64", "--buffer=1=400", ptx).stdout
+        self.assertRegex(ledger, r"ok_gather: conditional\n(.*\n)* +conditional +launch .* \[data-in-range\]")
+
     def test_every_assumption_has_its_fixtures(self):
         listed = run("--list-rules=markdown").stdout.partition("## Assumptions")[2]
         ids = [line.split("`")[1] for line in listed.splitlines() if line.startswith("| `")]

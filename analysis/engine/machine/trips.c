@@ -5,6 +5,7 @@
 enum {
     LONGEST_FIXED_LOOP = 4096, /* in trips. A longer one is probably endless. */
     LONG_LOOP_STEPS = 6000,    /* a loop that the host bounds is left after this much work */
+    SHORT_LOOP = 64,           /* in trips: so far, one whose count is known is run as if the code had fixed it */
     LONG_POLL_TRIPS = 8,       /* with no thread getting out */
     VISITS_IN_FULL = 2,
 };
@@ -13,6 +14,17 @@ enum {
 static bool is_one_side(const struct machine *m, const struct loop_traits *traits)
 {
     return traits->synchronises && !threads_within(&m->live, &m->running);
+}
+
+/* Whether the tests for leaving it have gone by what is given alone. */
+static bool has_known_count(const struct machine *m, const struct loop *loop)
+{
+    for (block_id block = loop->header; block <= loop->last; block++)
+        vec_each (successor, &m->kernel->cfg.successors[block])
+            if (m->outcome.branch_origins[block] && !loop_contains(loop, *successor) &&
+                !m->kernel->blocks[*successor].doomed)
+                return false;
+    return true;
 }
 
 static bool runs_too_long(const struct machine *m, const struct loop *loop)
@@ -33,7 +45,7 @@ static bool runs_too_long(const struct machine *m, const struct loop *loop)
     if (m->mbarriers && traits->is_ring && state->trips <= 4 * enough && steps < m->hard_limit / 2)
         return false;
     bool has_shown_its_pattern = state->trips > 2 * enough + 2 || m->approximation & FORCED_BRANCH;
-    if (!traits->steerable)
+    if (!traits->steerable || (state->trips < SHORT_LOOP && has_known_count(m, loop)))
         return state->trips > LONGEST_FIXED_LOOP || (has_shown_its_pattern && steps > 2 * m->soft_limit);
     if (steps > m->soft_limit && (state->trips >= enough || steps > 4 * m->soft_limit))
         return true;

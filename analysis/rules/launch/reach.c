@@ -26,6 +26,7 @@ struct surveyor {
     bool is_outside;            /* the thread is not in the grid */
     const struct access *write; /* its first */
     bool has_strayed;
+    bool may_show_more; /* some access has no overrun yet, and is not known to stay in its buffer */
 };
 
 static void visit(void *context, const struct traced_access *at)
@@ -125,11 +126,21 @@ static struct thread_position trace_edges(struct surveyor *surveyor)
     return edge;
 }
 
+static bool has_nearest_misses(const struct surveyor *surveyor)
+{
+    vec_each (stray, &surveyor->reach->overruns)
+        if ((int64_t)stray->at.address.number >= surveyor->sizes[stray->at.address.use] + (int64_t)stray->at.bytes)
+            return false;
+    return true;
+}
+
 static void trace_block(struct surveyor *surveyor, struct thread_position position)
 {
     const uint32_t *block = surveyor->tracer.block;
     surveyor->step_limit = surveyor->tracer.steps + STEPS_OF_BLOCKS;
     for (uint32_t i = block[0] * block[1] * block[2]; i-- && surveyor->tracer.steps <= surveyor->step_limit;) {
+        if (!surveyor->may_show_more && has_nearest_misses(surveyor))
+            return;
         position.thread[0] = i % block[0];
         position.thread[1] = i / block[0] % block[1];
         position.thread[2] = i / block[0] / block[1];
@@ -336,8 +347,8 @@ const struct reach *find_reach(const struct launch_use *use, const struct draw *
     for (unsigned axis = 0; axis < AXES && reach->grid.x && !reach->shortfall.write; axis++)
         find_shortfall(&surveyor, axis);
     surveyor.is_outside = false;
-    bool may_show_more = sort_accesses(&surveyor);
-    if (reach->overruns.count ? may_show_more || coverage != NEW_OVERRUNS : may_show_more && coverage != EDGES_ONLY)
+    surveyor.may_show_more = sort_accesses(&surveyor);
+    if (coverage == NEW_OVERRUNS ? surveyor.may_show_more : coverage == WHOLE_END_BLOCKS || reach->overruns.count)
         trace_end_blocks(&surveyor, edge);
     *budget -= (int64_t)surveyor.tracer.steps;
     /* The kernel itself says that it is not meant for these numbers. */
