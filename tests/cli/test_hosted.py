@@ -34,9 +34,10 @@ class Programs(ToolTest):
         report = self.report("--no-config", str(TESTS / "hosted"), "--", "-arch=sm_90", status=1, timeout=1800)
         for source in sorted((TESTS / "hosted").glob("*.cu")):
             fixture = read_fixture(source)
+            found = [finding for finding in report["findings"] if source.name in finding["ptx"]["file"]]
             for kernel in fixture.kernels:
                 mangled = f"{len(kernel.name)}{kernel.name}"
-                own = [f for f in report["findings"] if mangled in f["kernel"] and source.name in f["ptx"]["file"]]
+                own = [f for f in found if any(mangled in name for name in [f["kernel"], *f["also_in"]])]
                 with self.subTest(f"{source.name}:{kernel.name}"):
                     self.assertEqual(list(Trial(fixture, kernel, False, levels).judge_findings(own)), [])
 
