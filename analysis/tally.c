@@ -100,7 +100,6 @@ static struct diagnostic conditional_note(struct arena *arena, struct diagnostic
     fault.message = arena_printf(arena, "%s, unless %s", fault.message, assumptions[assumption].unless);
     fault.help =
         arena_printf(arena, "check that the host keeps to `%s`, or describe the launch", assumptions[assumption].id);
-    fault.help_site = NULL;
     return fault;
 }
 

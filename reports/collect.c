@@ -49,25 +49,6 @@ static const struct evidence *copy_witness(struct arena *arena, const struct loc
     return evidence;
 }
 
-static bool passes_through(const struct place *place, uint32_t depth, const struct frame *call)
-{
-    return depth < place->frames.count && is_same_line(frame_from_outside(place, depth), call);
-}
-
-/* A fix goes in the function where the two sides of the fault part, and not in an accessor that one of them calls. */
-static const struct frame *frame_to_mend(const struct finding *finding, const struct place *place)
-{
-    if (!place->source || !finding->related.count)
-        return place_frame(place);
-    for (uint32_t depth = 0;; depth++) {
-        const struct frame *frame = frame_from_outside(place, depth);
-        bool is_shared = passes_through(finding_place(finding, 0), depth, frame) &&
-                         passes_through(finding_place(finding, 1), depth, frame);
-        if (frame == place->source || (!is_shared && !frame->source->is_system))
-            return frame;
-    }
-}
-
 static const char *help_at(struct arena *arena, const char *help, const struct frame *frame,
                            const struct finding *finding)
 {
@@ -89,15 +70,6 @@ static void take_tried_barrier(struct arena *arena, const struct locator *locato
     finding->cure = hash_text(hash_number((uintptr_t)frame->source, frame->line), tried.help);
 }
 
-static const char *complete_help(struct arena *arena, const struct locator *locator,
-                                 const struct diagnostic *diagnostic, const struct finding *finding)
-{
-    if (!diagnostic->help || !diagnostic->help_site)
-        return copy_text(arena, diagnostic->help);
-    const struct frame *frame = frame_to_mend(finding, optional_place(arena, locator, diagnostic->help_site));
-    return help_at(arena, diagnostic->help, frame, finding);
-}
-
 static struct finding *from_diagnostic(struct arena *arena, const struct locator *locator,
                                        const struct diagnostic *diagnostic)
 {
@@ -112,7 +84,7 @@ static struct finding *from_diagnostic(struct arena *arena, const struct locator
                                 copy_text(arena, related->message)};
         vec_push(arena, &finding->related, remark);
     }
-    finding->help = complete_help(arena, locator, diagnostic, finding);
+    finding->help = copy_text(arena, diagnostic->help);
     take_tried_barrier(arena, locator, diagnostic->tried, finding);
     if (diagnostic->witness)
         finding->evidence = copy_witness(arena, locator, diagnostic->witness);

@@ -57,7 +57,6 @@ struct diagnostic {
     const char *message; /* holds no line, register or thread number, so it is the same after a recompile */
     enum remedy remedy;
     const char *help;
-    const struct site *help_site;   /* if set, the help goes on with " line N", naming this place */
     const struct site *section_end; /* of a broken lock: the races from `site` up to here follow from it; or NULL */
     struct tried_barrier tried;     /* better help, if its line is the user's */
     VEC(struct related) related;

@@ -36,8 +36,8 @@ static struct lint_result race_in(struct arena *arena, const struct function *fu
         .offset = 4,
     };
     vec_push(arena, &witness->params, (struct param_value){2, 8, -3});
-    struct diagnostic diagnostic = {
-        &rule_for_test, LEVEL_ERROR, &sites[0], "a race", .help = "add a barrier after", .help_site = &sites[1]};
+    struct diagnostic diagnostic = {&rule_for_test, LEVEL_ERROR, &sites[0], "a race",
+                                    .tried = {"add a barrier after", &sites[1]}};
     diagnostic.witness = witness;
     vec_push(arena, &diagnostic.related, (struct related){&sites[1], ROLE_ACCESS, "the read"});
     struct lint_result verdict = {0};

@@ -48,8 +48,7 @@ static void check(struct lint *lint)
         add_witness(lint, diagnostic, conviction, "%s has %s read, which %s stored",
                     thread_name(lint, conviction, fault->thread), byte_name(lint, fault),
                     thread_name(lint, conviction, fault->other_thread));
-        diagnostic->help = "in each writer, add fence.proxy.async before the barrier, and after the store on";
-        diagnostic->help_site = fault->other->site;
+        diagnostic->help = "in each writer, put fence.proxy.async between the store and the barrier";
     }
 }
 

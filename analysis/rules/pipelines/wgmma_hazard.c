@@ -16,8 +16,7 @@ static void report_missing_fence(struct lint *lint, const struct op *product, co
         lint, product->site, "no `wgmma.fence` comes %s",
         is_first ? "before the first `wgmma`" : "between this `wgmma` and other code's use of its registers");
     lint_relate(lint, diagnostic, is_first ? NULL : touch, ROLE_ACCESS, "they are touched here");
-    diagnostic->help = "add `wgmma.fence.sync.aligned` before";
-    diagnostic->help_site = product->site;
+    diagnostic->help = "put `wgmma.fence.sync.aligned` between the last use of its registers and this `wgmma`";
 }
 
 static void check(struct lint *lint)
