@@ -2,6 +2,7 @@
 
 #include "analysis/ir/graph.h"
 #include "host/library.h"
+#include "support/toolkit.h"
 
 #include <string.h>
 
@@ -63,24 +64,16 @@ static bool *find_launchers(struct reader *reader, const struct graph *mentions)
     return marks;
 }
 
-static bool is_in_library(const char *file)
-{
-    static const char *const marks[] = {"/cuda_runtime", "/crt/",         "/thrust/", "/cub/",
-                                        "/cccl/",        "/include/c++/", ".stub.c"};
-    for (size_t i = 0; file && i < COUNT_OF(marks); i++)
-        if (strstr(file, marks[i]))
-            return true;
-    return !file;
-}
-
 void callees_find(struct reader *reader)
 {
     struct arena *arena = reader->world.arena;
     uint32_t count = reader->assembly.labels.count;
     reader->callees = arena_array(arena, struct callee, count);
     reader->is_library_file = arena_array(arena, bool, reader->assembly.files.count);
-    for (uint32_t i = 0; i < reader->assembly.files.count; i++)
-        reader->is_library_file[i] = is_in_library(reader->assembly.files.items[i]);
+    for (uint32_t i = 0; i < reader->assembly.files.count; i++) {
+        const char *file = reader->assembly.files.items[i];
+        reader->is_library_file[i] = !file || is_toolkit_code(file);
+    }
     struct map seen = {0};
     VEC(struct edge) edges = {0};
     for (label_id id = 1; id < count; id++) {

@@ -2,55 +2,13 @@
 
 #include "support/file.h"
 #include "support/hash.h"
+#include "support/toolkit.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
-
-/*
- * Headers that a finding should not point into. They choose its place, and no analysis sees them. The PTX may come from
- * another machine, so only the path can tell.
- */
-static const char *const system_patterns[] = {
-    "/usr/include/*",
-    "/usr/lib/*",
-    "/usr/local/cuda*/include/*",
-    "/opt/cuda*/include/*",
-    "cuda/include/*",
-    "*/targets/*-linux/include/*",
-    "*NVIDIA GPU Computing Toolkit*",
-    "*Microsoft Visual Studio*",
-    "*/include/c++/*",
-    "*/lib/clang/*/include/*",
-    "*/include/cccl/*",
-    "*/include/crt/*",
-    "*/include/cooperative_groups*",
-    "*/include/cuda/__*",
-    "*/include/cuda/std/*",
-    "*/include/cub/*",
-    "*/include/thrust/*",
-    "*/include/cuda_awbarrier*",
-    "*/include/cuda_pipeline*",
-    "*/include/cuda_[bf][fp][0-9]*",
-    "*/include/device_functions.h*",
-    "*/include/device_atomic_functions.h*",
-    "*/include/device_double_functions.h*",
-    "*/include/sm_[0-9][0-9]_*",
-    "*-packages/nvidia/*",
-    "*-packages/torch/include/*",
-    "*-packages/triton/language/*",
-};
-
-bool is_system_header(const char *path)
-{
-    for (size_t i = 0; i < COUNT_OF(system_patterns); i++)
-        if (fnmatch(system_patterns[i], path, 0) == 0)
-            return true;
-    return false;
-}
 
 void source_table_init(struct source_table *table)
 {
@@ -124,7 +82,7 @@ static bool has_source_suffix(const char *path)
  * A `.file` can name anything, and reports are passed on. So a file must say that it is device code, or have the name
  * and the calls or indices of a program. Python is a language of settings too, and must speak of a GPU.
  */
-static bool is_plainly_source(const char *path, struct span text)
+bool is_plainly_source(const char *path, struct span text)
 {
     static const char *const gpu_words[] = {"triton", "numba", "cuda", "cupy", "cutlass", "kernel", "jit", "warp"};
     if (mentions(text, "__global__") || mentions(text, "__device__"))

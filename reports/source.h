@@ -47,8 +47,8 @@ struct source_name {
     bool is_stale;    /* it is not the text that was compiled, so its comments do not hold */
 };
 
-/* Whether a path is that of the toolkit's or the system's headers. */
-bool is_system_header(const char *path);
+/* Whether a report may quote the file at a path that has its links resolved. */
+bool is_plainly_source(const char *path, struct span text);
 
 void source_table_init(struct source_table *table);
 void source_table_free(struct source_table *table);

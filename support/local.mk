@@ -9,4 +9,5 @@ libptxlint_a_SOURCES += \
 	support/map.c support/map.h \
 	support/overlay.h \
 	support/text.c support/text.h \
+	support/toolkit.c support/toolkit.h \
 	support/vec.c support/vec.h

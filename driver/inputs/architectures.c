@@ -6,6 +6,7 @@
 
 #include "driver/inputs/words.h"
 #include "support/hash.h"
+#include "support/toolkit.h"
 
 #include <stdlib.h>
 

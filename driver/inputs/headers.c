@@ -2,9 +2,9 @@
 
 #include "grammar/limits.h"
 #include "host/host.h"
-#include "reports/source.h"
 #include "support/file.h"
 #include "support/hash.h"
+#include "support/toolkit.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -26,6 +26,13 @@ static int read_input(const struct input *input, struct buffer *buffer)
     return 0;
 }
 
+/* A syntax error quotes its line, and a link that came with a repository can lead anywhere. */
+static bool is_disguised(const struct ptx_text *text)
+{
+    return ends_with(text->name, ".ptx") && !ends_with(text->absolute, ".ptx") &&
+           !strstr(text->buffer.bytes, ".target");
+}
+
 static struct loaded_input load_ptx(struct arena *arena, const struct input *input)
 {
     struct loaded_input loaded = {0};
@@ -36,6 +43,8 @@ static struct loaded_input load_ptx(struct arena *arena, const struct input *inp
     int error = read_input(input, &text.buffer);
     const char *objection =
         error ? describe_read_error(arena, error, MAX_TEXT_BYTES) : why_not_text(text.buffer.bytes, text.buffer.length);
+    if (!error && !objection && is_disguised(&text))
+        objection = "it is a link to a file that is not PTX";
     if (objection) {
         vec_push(arena, &loaded.errors, (struct problem){text.name, 0, objection});
         free(text.buffer.bytes);

@@ -3,6 +3,7 @@ libptxlint_a_SOURCES += \
 	driver/inputs/binary.c driver/inputs/binary.h \
 	driver/inputs/cache.c driver/inputs/cache.h \
 	driver/inputs/compilation.c driver/inputs/compilation.h \
+	driver/inputs/complaint.c driver/inputs/complaint.h \
 	driver/inputs/cuda.c driver/inputs/cuda.h \
 	driver/inputs/database.c driver/inputs/database.h \
 	driver/inputs/directives.c driver/inputs/directives.h \

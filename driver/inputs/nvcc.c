@@ -1,5 +1,6 @@
 #include "driver/inputs/nvcc.h"
 
+#include "driver/inputs/complaint.h"
 #include "driver/inputs/mirror.h"
 #include "driver/inputs/words.h"
 #include "support/hash.h"
@@ -129,7 +130,7 @@ struct answer nvcc_answer(struct arena *arena, const struct compilation *compila
     append_words(arena, folders, &compilation->include_folders);
     const char *said = take_folders(arena, compilation, result->failure ? result->failure : result->messages, folders);
     if (result->failure)
-        return (struct answer){.failure = said};
+        return (struct answer){.failure = quotable_complaint(arena, compilation->folder, said)};
     string_list names = make_prerequisites(arena, result->side_output);
     vec_each (name, &names)
         vec_push(arena, &answer.entry.files, path_join(arena, compilation->folder, *name));

@@ -10,6 +10,21 @@ from toolchain import ToolTest, needs, racy_if
 
 
 @needs("nvcc")
+class Complaints(ToolTest):
+    def test_only_source_is_quoted(self):
+        self.write("keys.env", 'TOKEN=hunter2\nOTHER="hunter2\n')
+        self.write("directive.env", "# hunter2\n")
+        (self.folder / "link.h").symlink_to("keys.env")
+        for name in ["keys.env", "directive.env", "link.h"]:
+            done = self.ptxlint("--format=json", self.write("k.cu", f'#include "{name}"\n'), status=2)
+            self.assertNotIn("hunter2", done.stdout + done.stderr)
+            self.assertIn(".env: error: it is not plainly source code", done.stdout)
+        for name, text in [("sizes.h", "int n = lost;"), ("Core", "__device__ int n = lost;")]:
+            self.write("k.cu", f'#include "{self.write(name, text)}"\n')
+            self.assertIn("int n = lost;", self.ptxlint("k.cu", status=2).stderr)
+
+
+@needs("nvcc")
 class Flags(ToolTest):
     def check(self, compiler, *flags, status=1):
         self.write_build(("../k.cu", [compiler, *flags, "-c", "../k.cu"]))

@@ -127,3 +127,10 @@ class Quoting(CommandTest):
         for name, text in [("k.inl", secret), ("k.py", secret + "import triton"), ("Core", secret + "__device__")]:
             self.write("k.ptx", module(entry(fault()), files=[self.write(name, text)]))
             self.assertIn("hunter2", self.ptxlint("k.ptx", status=1).stdout)
+
+    def test_link_is_not_quoted_as_ptx(self):
+        (self.folder / "k.ptx").symlink_to(self.write("keys.env", "TOKEN=hunter2\n"))
+        done = self.ptxlint(".", status=2)
+        self.assertNotIn("hunter2", done.stdout + done.stderr)
+        self.write("keys.env", module(entry(fault())))
+        self.ptxlint(".", status=1)
