@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { MAX_DATABASE_BYTES = 1 << 30, STEPS_TO_TELL_A_COPY = 16 };
+enum { MAX_DATABASE_BYTES = 1 << 30, STEPS_TO_TELL_A_COPY = 16, DEEPEST_BUILD_TREE = 3 };
 
 static string_list words_of(struct arena *arena, const json_t *entry)
 {
@@ -137,6 +138,67 @@ const char *database_in(struct arena *arena, const char *folder)
         if (is_regular_file(path_join(arena, folder, names[i])))
             return path_join(arena, folder, names[i]);
     return find_extension(arena, folder);
+}
+
+/* A generator is known by what it reads among the sources, and by what it leaves in a build tree. */
+struct generator {
+    const char *script, *mark;
+};
+
+static bool holds(struct arena *arena, const char *folder, const char *name)
+{
+    return access(path_join(arena, folder, name), F_OK) == 0;
+}
+
+static void add_subfolders(struct arena *arena, const char *folder, string_list *found)
+{
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_type != DT_REG && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            vec_push(arena, found, path_join(arena, folder, entry->d_name));
+    if (listing)
+        closedir(listing);
+}
+
+/* Presets nest their trees, as in out/build/debug. Other folders may hold millions of files, and are not listed. */
+static void add_build_trees(struct arena *arena, const struct generator *generator, const char *top, string_list *trees)
+{
+    string_list level = {0};
+    add_subfolders(arena, top, &level);
+    for (uint32_t depth = 1; level.count; depth++) {
+        string_list next = {0};
+        vec_each (folder, &level) {
+            bool may_nest = strcasestr(path_name(*folder), "build") || strcmp(path_name(*folder), "out") == 0;
+            if (holds(arena, *folder, generator->script))
+                continue;
+            if (holds(arena, *folder, generator->mark))
+                vec_push(arena, trees, *folder);
+            else if (may_nest && depth < DEEPEST_BUILD_TREE)
+                add_subfolders(arena, *folder, &next);
+        }
+        level = next;
+    }
+}
+
+const char *database_made_for(struct arena *arena, const char *folder)
+{
+    static const struct generator generators[] = {{"CMakeLists.txt", "CMakeCache.txt"}, {"meson.build", "meson-info"}};
+    string_list trees = {0};
+    for (size_t i = 0; i < COUNT_OF(generators); i++)
+        if (holds(arena, folder, generators[i].script))
+            add_build_trees(arena, &generators[i], folder, &trees);
+    const char *newest = NULL;
+    time_t written = 0;
+    vec_each (tree, &trees) {
+        const char *path = path_join(arena, *tree, "compile_commands.json");
+        struct stat status;
+        if (stat(path, &status) == 0 &&
+            (!newest || status.st_mtime > written || (status.st_mtime == written && strcmp(path, newest) < 0))) {
+            newest = path;
+            written = status.st_mtime;
+        }
+    }
+    return newest;
 }
 
 /* A build that runs where its database lies is at home, wherever its sources are. */

@@ -19,6 +19,9 @@ typedef VEC(struct build_step) step_list;
 /* The file that describes the build in a folder, or NULL. */
 const char *database_in(struct arena *arena, const char *folder);
 
+/* The newest compile_commands.json among the build trees that CMake or Meson has made inside `folder`, or NULL. */
+const char *database_made_for(struct arena *arena, const char *folder);
+
 /* `build` is the file or its folder. Gives the steps that may be CUDA. The problem has no message if all is well. */
 struct problem database_read(struct arena *arena, const char *build, step_list *steps);
 

@@ -149,17 +149,35 @@ static bool open_project(struct project_finder *finder, const char *name, struct
     return is_new;
 }
 
-/* The nearest compile_commands.json in a folder or above, in the places where clangd looks. Or NULL. */
-static struct project *find_build(struct project_finder *finder, const char *folder, const char *top)
+/* In the places where clangd looks, or else in a build tree of any name. Or NULL. */
+static const char *search_for_database(struct arena *arena, const char *folder)
 {
     static const char *const names[] = {"compile_commands.json", "build/compile_commands.json"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (is_own_file(path_join(arena, folder, names[i])))
+            return path_join(arena, folder, names[i]);
+    const char *made = database_made_for(arena, folder);
+    return made && is_own_file(made) ? made : NULL;
+}
+
+static const char *database_of(struct project_finder *finder, const char *folder)
+{
+    uint32_t *slot = map_slot(finder->arena, &finder->database_by_folder, hash_text(0, folder));
+    if (!*slot) {
+        vec_push(finder->arena, &finder->databases, search_for_database(finder->arena, folder));
+        *slot = finder->databases.count;
+    }
+    return finder->databases.items[*slot - 1];
+}
+
+/* The nearest build of a folder or of one above. Or NULL. */
+static struct project *find_build(struct project_finder *finder, const char *folder, const char *top)
+{
     struct arena *arena = finder->arena;
     enum selection selection = finder->workshop->settings->selection;
     for (struct project *project;; folder = path_folder(arena, folder)) {
-        for (size_t i = 0; i < COUNT_OF(names); i++) {
-            const char *build = path_join(arena, folder, names[i]);
-            if (!is_own_file(build))
-                continue;
+        const char *build = database_of(finder, folder);
+        if (build) {
             if (open_project(finder, build, &project))
                 add_build(finder, project, build, selection == SELECTION_NAMED ? tree_around(arena, folder) : NULL);
             project->root = selection == SELECTION_OPEN ? NULL : folder;
@@ -239,6 +257,8 @@ struct project *project_in(struct project_finder *finder, const char *folder)
     const char *build = database_in(arena, folder);
     if (!build)
         build = database_in(arena, path_join(arena, folder, "build"));
+    if (!build)
+        build = database_of(finder, folder);
     bool has_build = build && !finder->workshop->settings->is_strict;
     struct project *project = NULL;
     if (open_project(finder, has_build ? build : folder, &project) && has_build)

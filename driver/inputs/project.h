@@ -33,6 +33,8 @@ struct project_finder {
     problem_list *errors;
     struct map by_key;
     VEC(struct project *) projects;
+    struct map database_by_folder; /* numbered from 1 */
+    string_list databases;         /* NULL for a folder with none */
 };
 
 /* That of the inputs in an absolute `folder`, or NULL if each stands by itself. */

@@ -1,6 +1,7 @@
 """What the inputs stand for, and that status 0 means that it was checked."""
 
 import json
+import os
 import shutil
 
 from harness import CLEAN, FAULTY, HEADER, RACY, entry, fault, module, race
@@ -191,6 +192,31 @@ class Builds(StandInTest):
         self.write_build((f"../{self.write('k.cu', CLEAN)}", "nvcc -DFAST -c ../k.cu"))
         self.ptxlint("k.cu", "--", "-arch=sm_80", status=0)
         self.assertLessEqual({"FAST", "-arch=compute_80"}, set(self.calls()[-1]))
+
+    def configure(self, tree, flag, mark="CMakeCache.txt", time=1000):
+        entry = {"directory": str(self.folder / tree), "file": str(self.folder / "src/k.cu"), "command": f"nvcc {flag}"}
+        self.write(f"{tree}/{mark}", "")
+        os.utime(self.folder / self.write(f"{tree}/compile_commands.json", json.dumps([entry])), (time, time))
+
+    def test_newest_build_tree_of_any_name(self):
+        self.write("src/k.cu", CLEAN)
+        self.write("CMakeLists.txt", "")
+        self.write("meson.build", "")
+        trees = {"cmake-build-debug": "CMakeCache.txt", "out/build/x64": "CMakeCache.txt", "_b": "meson-info/x"}
+        for number, (tree, mark) in enumerate(trees.items()):
+            self.configure(tree, f"-DTREE{number}", mark, 1000 + number)
+            for words in [["src/k.cu"], ["src"], ["."], ["--changed", "src/k.cu"]]:
+                self.ptxlint("--no-cache", *words, status=0)
+                self.assertEqual([f"TREE{number}" in call for call in self.calls()], [True], (tree, words))
+
+    def test_build_of_another_project_is_not_taken(self):
+        self.write("src/k.cu", CLEAN)
+        self.write("CMakeLists.txt", "")
+        self.write("vendored/CMakeLists.txt", "")
+        self.configure("vendored", "-DOTHER")
+        self.configure("notes", "-DOTHER", mark="README")
+        self.ptxlint("src/k.cu", status=0)
+        self.assertNotIn("OTHER", self.calls()[-1])
 
     def test_an_empty_list_does_not_cost_a_file_its_flags_in_silence(self):
         self.write("compile_commands.json", "[]")

@@ -1,5 +1,6 @@
 """Commits and builds: the real git, pre-commit and CMake must refuse a race and take its fix."""
 
+import json
 import shutil
 
 from harness import CLEAN, HEADER, RACY, ROOT
@@ -175,6 +176,27 @@ class GitHook(Commits, StandInTest):
         self.assert_refused()
         self.git("add", "--force", ".ptxlint.json")
         self.git("commit", "-m", "Allowed")
+
+    def test_baseline_counts_only_in_the_index(self):
+        self.start()
+        self.install()
+        self.write("work/.git/info/exclude", "known*")
+        self.stage("k.cu", RACY)
+        for name in ["known.json", "known.txt", "build/known.json"]:
+            self.write("work/build/kept", "")
+            self.ptxlint("k.cu", "--no-config", f"--write-baseline={name}", cwd="work", status=0)
+            self.stage(".ptxlint.json", {"baseline": name})
+            self.assertIn("does not track", self.git("commit", "-m", "Race", succeeds=False))
+        self.git("add", "--force", name)
+        self.git("commit", "-m", "Allowed")
+
+    def test_build_tree_of_another_name(self):
+        self.write("work/CMakeLists.txt", "")
+        self.start_including()
+        self.write("work/out/CMakeCache.txt", "")
+        entry = {"directory": str(self.folder / "work/out"), "file": "../k.cu", "command": "nvcc -I../inc -c ../k.cu"}
+        self.write("work/out/compile_commands.json", json.dumps([entry]))
+        self.assert_only_the_index_counts("inc/k.h")
 
     def test_flags_from_the_configuration(self):
         self.write("work/.ptxlint.json", {"sources": ["k.cu"], "nvcc-flags": ["-Iinc"]})
