@@ -41,6 +41,8 @@ struct excerpt excerpt_around(struct arena *arena, const struct lines *lines, st
     excerpt.first_line = position.line - excerpt.focus;
     for (uint32_t line = excerpt.first_line; line <= position.line + radius && line <= lines->starts.count; line++) {
         struct span text = line_text(lines, line);
+        if (line > position.line && line == lines->starts.count && !text.length)
+            break; /* what follows the last newline is no line */
         size_t before = line == position.line && position.column ? position.column - 1 : 0;
         before = before < text.length ? before : text.length;
         size_t from = before >= WIDEST_LINE ? before - WIDEST_LINE / 2 : 0;

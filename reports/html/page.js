@@ -5,7 +5,7 @@ const tabs = [...document.querySelectorAll('nav button')];
 
 function drawProblems() {
   const problems = [...report.errors, ...report.notices];
-  appendInBatches(fill(byId('problems'), html('h2', 'Problems with the inputs')), problems, problem => {
+  appendInBatches(fill(byId('problems'), html('h2', 'Bad inputs and notices')), problems, problem => {
     const level = report.errors.includes(problem) ? 'error' : 'note';
     const where = problem.file && html('span.where', problem.line ? `${problem.file}:${problem.line}` : problem.file);
     const tags = html('p.tags', html(`span.level.${level}`, level), where);

@@ -30,6 +30,7 @@ class Page(PageTest):
         self.assertEqual(self.one("#detail h2").text, finding["message"])
         self.assertEqual(self.one(".fix dd").text, finding["help"].replace("`", ""))
         self.assertIn("sum += unset;", [text.strip() for text in self.texts(".source .marked .text")])
+        self.assertEqual(self.texts(".source .number"), ["1", "2", "3", "4"])
         self.assertEqual(self.one(".ptx .marked.first .number").text, str(finding["ptx"]["line"]))
         source, ptx = self.one(".pane.source").rect, self.one(".pane.ptx").rect
         self.assertEqual(source["y"], ptx["y"])
