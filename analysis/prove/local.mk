@@ -9,6 +9,7 @@ libptxlint_a_SOURCES += analysis/prove/property.h
 libptxlint_a_SOURCES += analysis/prove/prove.c analysis/prove/prove.h
 libptxlint_a_SOURCES += analysis/prove/question.c analysis/prove/question.h
 libptxlint_a_SOURCES += analysis/prove/races.c analysis/prove/races.h
+libptxlint_a_SOURCES += analysis/prove/reachability.c analysis/prove/reachability.h
 libptxlint_a_SOURCES += analysis/prove/spread.c analysis/prove/spread.h
 libptxlint_a_SOURCES += analysis/prove/terms/bounds.c analysis/prove/terms/bounds.h
 libptxlint_a_SOURCES += analysis/prove/terms/terms.c analysis/prove/terms/terms.h

@@ -57,6 +57,8 @@ static term within_reach(struct prover *p, enum pairing pairing, bool is_ordinar
         term is_early = input->value ? TRUE_VALUE : term_with(terms, VALUE_LT_U, input->symbol, FEW_TRIPS);
         all = term_and(terms, all, term_and(terms, is_early, twin(p, pairing, is_early)));
     }
+    for (unsigned axis = 0; axis < 3 && is_ordinary && !p->request->launch->grid.x; axis++)
+        all = term_and(terms, all, term_with(terms, VALUE_LT_U, p->trace.grid[axis], ORDINARY));
     for (unsigned axis = 0; axis < 3 && pairing == IN_TWO_CTAS; axis++)
         is_first = term_and(terms, is_first, term_with(terms, VALUE_EQ, p->trace.cta[axis], 0));
     return term_and(terms, all, term_or(terms, is_first, twin(p, pairing, is_first)));
@@ -89,6 +91,9 @@ static struct proof_lead *read_lead(struct prover *p, const struct formula *form
         lead->threads[side] = numbers[0];
         lead->ctas[side] = (struct dim3){numbers[1], numbers[2], numbers[3]};
     }
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (formula_has(formula, p->trace.grid[axis]))
+            lead->grid[axis] = (uint32_t)formula_number(formula, p->trace.grid[axis]);
     vec_each (input, &p->trace.inputs) {
         const struct value *value = kernel_value(p->facts->kernel, input->value);
         uint64_t number = formula_number(formula, input->symbol);
@@ -106,7 +111,7 @@ static struct proof_lead *read_lead(struct prover *p, const struct formula *form
     return lead;
 }
 
-static const struct proof_lead *find_lead(struct prover *p, struct question question, uint64_t *topic)
+const struct proof_lead *find_lead(struct prover *p, struct question question, uint64_t *topic)
 {
     term goal = question.goal;
     const term limits[] = {within_reach(p, question.pairing, true), within_reach(p, question.pairing, false),

@@ -5,6 +5,7 @@
 #include "analysis/prove/convergence.h"
 #include "analysis/prove/obstacles.h"
 #include "analysis/prove/races.h"
+#include "analysis/prove/reachability.h"
 
 /* In the units of `struct terms`, and of the circuits. */
 enum { WORK = 1500000, HARD_WORK = 30000000, BUDGET = 3000000, BUDGET_OF_A_LEAD = 1000000, SOLVER_RUNS = 32 };
@@ -121,21 +122,26 @@ static void judge_block(struct prover *p, struct trace_request request)
         judge_races(p, PROPERTY_SHARED_RACES);
 }
 
-static void prove_within_model(struct prover *p, property_set possible)
+/* Returns the request for a trace with no accesses. */
+static struct trace_request start(struct prover *p)
 {
     struct dim3 block = p->request->launch->block;
     terms_init(&p->terms, p->arena, block.x * block.y * block.z);
     p->second_thread = term_symbol(&p->terms, 32, OWN_TO_THREAD, between(0, p->terms.threads - 1));
     struct roots roots = find_roots(p->facts, !p->request->launch->repeats_buffer);
-    bool has_shared = has_property(possible, PROPERTY_SHARED_RACES);
-    struct trace_request request = {.facts = p->facts,
-                                    .roots = &roots,
-                                    .launch = p->request->launch,
-                                    .arch = p->request->arch,
-                                    .is_thorough = p->request->is_thorough,
-                                    .space = has_shared ? SHARED_ROOTS : 0,
-                                    .may_trust_shared = has_shared};
     grant_budget(p);
+    return (struct trace_request){.facts = p->facts,
+                                  .roots = arena_copy(p->arena, &roots, 1, sizeof roots),
+                                  .launch = p->request->launch,
+                                  .arch = p->request->arch,
+                                  .is_thorough = p->request->is_thorough};
+}
+
+static void prove_within_model(struct prover *p, property_set possible)
+{
+    struct trace_request request = start(p);
+    request.may_trust_shared = has_property(possible, PROPERTY_SHARED_RACES);
+    request.space = request.may_trust_shared ? SHARED_ROOTS : 0;
     judge_block(p, request);
 
     /* Until the first race, the threads that load one word get one number. If there can be a race, they may not. */
@@ -175,4 +181,19 @@ struct proof prove(const struct facts *facts, const struct proof_request *reques
     arena_free(&p.scratch);
     arena_free(&arena);
     return proof;
+}
+
+struct reachability find_reachability(const struct facts *facts, const struct proof_request *request, const bool *asked)
+{
+    if (find_refusal(facts, PROPERTY_CONVERGENCE).reason)
+        return (struct reachability){0};
+    struct arena arena = {0};
+    struct prover p = {.arena = &arena, .facts = facts, .request = request, .proof = &(struct proof){0}};
+    struct trace_request tracing = start(&p);
+    tracing.asked = asked;
+    struct reachability reach =
+        follow(&p, tracing, PROPERTY_CONVERGENCE) ? judge_arrivals(&p, asked) : (struct reachability){0};
+    arena_free(&p.scratch);
+    arena_free(&arena);
+    return reach;
 }

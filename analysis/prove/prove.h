@@ -34,6 +34,7 @@ struct proof_lead {
     VEC(struct lead_word) words;
     uint32_t threads[2];
     struct dim3 ctas[2];
+    uint32_t grid[3];
     uint64_t trips;   /* the most that a loop has made by then */
     bool is_ordinary; /* no parameter is negative or huge */
 };
@@ -56,6 +57,20 @@ struct proof {
 
 /* The proof is in the kernel's arena. */
 struct proof prove(const struct facts *facts, const struct proof_request *request);
+
+struct way_in {
+    block_id block;
+    const struct proof_lead *lead;
+};
+
+struct reachability {
+    const bool *is_dead;     /* by block: no thread comes there, whatever the inputs. NULL if nothing could be told. */
+    VEC(struct way_in) ways; /* into some of the others */
+};
+
+/* Of the blocks that are `asked` about. The request must be thorough. */
+struct reachability find_reachability(const struct facts *facts, const struct proof_request *request,
+                                      const bool *asked);
 
 /* Whether an op has no part in any failure of the property. */
 static inline bool proof_clears(const struct proof *proof, enum property property, uint32_t op)

@@ -6,13 +6,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { BATCHES = 10, KERNELS_IN_BATCH = 100, SMALL = 5, OTHER_RUNS = 15 };
 
 /* What either effort of the prover says. */
 struct claims {
     property_set proved;
-    bool is_cleared[TOY_LENGTH];
+    bool is_cleared[TOY_LENGTH], is_dead[TOY_LENGTH];
     struct toy_inputs lead;
 };
 
@@ -39,6 +40,18 @@ static void add_claims(struct claims *claims, const char *text, const struct fac
                     (uint32_t)obstacle->lead->params.items[i].value;
 }
 
+static void add_dead_code(struct claims *claims, const char *text, const struct facts *facts,
+                          struct proof_request request)
+{
+    bool *asked = arena_array(facts->kernel->arena, bool, facts->kernel->cfg.count);
+    vec_each (access, &facts->accesses)
+        asked[access->op->block] = true;
+    request.leads = 0;
+    const bool *is_dead = find_reachability(facts, &request, asked).is_dead;
+    vec_each (access, &facts->accesses)
+        claims->is_dead[toy_insn_of(text, access->op)] = is_dead && is_dead[access->op->block];
+}
+
 static struct claims claims_of(const struct toy_kernel *toy, const char *text)
 {
     const struct module *module = parse_valid(text);
@@ -51,6 +64,8 @@ static struct claims claims_of(const struct toy_kernel *toy, const char *text)
     request.is_thorough = true;
     request.leads = 3;
     add_claims(&claims, text, &facts, prove(&facts, &request));
+    if (claims.proved)
+        add_dead_code(&claims, text, &facts, request);
     arena_free(&arena);
     return claims;
 }
@@ -74,6 +89,7 @@ static bool check_claims(const struct toy_kernel *toy, const char *text, const s
     for (uint32_t i = 0; i < toy->count; i++) {
         has_race |= faults.races[i];
         refuted = faults.races[i] && claims->is_cleared[i] ? arena_printf(&test_arena, "L%u races", i) : refuted;
+        refuted = faults.accesses[i] && claims->is_dead[i] ? arena_printf(&test_arena, "L%u runs", i) : refuted;
     }
     if (refuted) {
         fputs(text, stderr);
@@ -88,7 +104,7 @@ TEST_EACH(no_run_refutes_a_proof, BATCHES)
     const char *seed = getenv("PTXLINT_PROOF_SEED");
     struct random random = random_seeded(row + BATCHES * (seed ? (int)strtol(seed, NULL, 10) : 0));
     static struct toy_kernel toy;
-    uint32_t whole = 0, racy = 0;
+    uint32_t whole = 0, racy = 0, with_dead_code = 0;
     for (uint32_t i = 0; i < KERNELS_IN_BATCH; i++) {
         toy_generate(&toy, &random);
         const char *text = toy_ptx(&test_arena, &toy);
@@ -99,8 +115,10 @@ TEST_EACH(no_run_refutes_a_proof, BATCHES)
             has_race |= check_claims(&toy, text, &claims, run ? inputs_of(run - 1, &random) : claims.lead);
         whole += claims.proved == ALL_PROPERTIES;
         racy += has_race;
+        with_dead_code += memchr(claims.is_dead, true, toy.count) != NULL;
     }
     /* The test means nothing unless many kernels are proved, and the evaluator finds races in others. */
     ck_assert_uint_ge(whole, KERNELS_IN_BATCH / 5);
     ck_assert_uint_ge(racy, KERNELS_IN_BATCH / 20);
+    ck_assert_uint_ge(with_dead_code, 1);
 }

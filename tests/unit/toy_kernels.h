@@ -87,7 +87,8 @@ struct toy_inputs {
 
 struct toy_faults {
     bool diverges;
-    bool races[TOY_LENGTH]; /* by instruction */
+    bool races[TOY_LENGTH];    /* by instruction */
+    bool accesses[TOY_LENGTH]; /* likewise: it has touched memory */
 };
 
 /* A run that gets long is cut short, and tells what it saw until then. */

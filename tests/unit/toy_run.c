@@ -85,6 +85,7 @@ static void touch(struct toy_machine *m, uint32_t t, const struct toy_insn *insn
     address = insn->array == TOY_GLOBAL ? address : (uint32_t)address;
     uint32_t *latest = &m->latest[address / 4 % BUCKETS], number = input_word(m->inputs.memory + 1, address / 4);
     bool is_loaded = false;
+    m->faults.accesses[insn - m->kernel->insns] = true;
     for (uint32_t i = *latest; i; i = m->log[i - 1].earlier) {
         const struct logged *other = &m->log[i - 1];
         if (other->insn->array != insn->array || other->address / 4 != address / 4 ||

@@ -4,7 +4,7 @@
 #include "analysis/engine/search/plans.h"
 #include "analysis/facts/sizes.h"
 
-enum { LEADS = 3, LONGEST_REPLAY = 4096 /* in trips */ };
+enum { LEADS = 3, WAYS_IN = 12, LONGEST_REPLAY = 4096 /* in trips */ };
 
 /* In a guessed block a proof often fails for that reason alone, so its leads are not followed. */
 static bool is_guessed(const struct inquiry *inquiry)
@@ -98,6 +98,8 @@ static input_set assign_inputs(const struct subject *subject, const struct proof
         const struct value *value = kernel_value(subject->kernel, input->value);
         if (input->kind == INPUT_CTA)
             assignment->values[i] = component_of(lead->ctas[0], value->special.component);
+        if (input->kind == INPUT_GRID && !input->is_given && lead->grid[value->special.component])
+            assignment->values[i] = lead->grid[value->special.component];
         if (input->kind != INPUT_NUMBER || input->is_given)
             continue;
         vec_each (param, &lead->params) {
@@ -201,4 +203,36 @@ void follow_proof_leads(struct inquiry *inquiry)
         if (obstacle->lead && !is_guessed(inquiry) && !is_over_budget(inquiry) &&
             !is_among(evidence->convictions.items, evidence->convictions.count, obstacle->property))
             follow_lead(inquiry, obstacle);
+}
+
+static bool is_in_dead_code(const struct reachability *reach, const struct op *op)
+{
+    return op && reach->is_dead[op->block];
+}
+
+struct reachability consult_on_reach(struct inquiry *inquiry, const bool *doubtful)
+{
+    struct proof_request request = inquiry->evidence->proof_request;
+    request.is_thorough = true;
+    request.leads = WAYS_IN;
+    struct reachability reach = find_reachability(inquiry->subject->facts, &request, doubtful);
+    if (!reach.is_dead)
+        return reach;
+    vec_each (obligation, &inquiry->ledger->obligations)
+        if (obligation->kind != OBLIGATION_MODEL && reach.is_dead[obligation->block])
+            settle(obligation, STATE_PROVED, "no input leads there");
+    uint32_t kept = 0;
+    vec_each (lead, &inquiry->leads)
+        if (!is_in_dead_code(&reach, lead->fault->op) && !is_in_dead_code(&reach, lead->fault->other))
+            inquiry->leads.items[kept++] = *lead;
+    inquiry->leads.count = kept;
+    return reach;
+}
+
+struct trial trial_of_lead(const struct inquiry *inquiry, const struct proof_lead *lead)
+{
+    struct trial trial = inquiry->evidence->first_trial;
+    assign_inputs(inquiry->subject, lead, &trial.assignment);
+    trial.lead = lead;
+    return trial;
 }

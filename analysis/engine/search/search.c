@@ -210,6 +210,55 @@ static void search_by_force(struct exploration *e, struct trial trial)
     }
 }
 
+/* The blocks that only force has led to, or nothing has, and that the verdict hangs on. NULL if there is none. */
+static const bool *doubtful_blocks(const struct exploration *e, const struct coverage *unforced)
+{
+    const struct kernel *kernel = e->inquiry->subject->kernel;
+    bool *doubtful = arena_array(kernel->arena, bool, kernel->cfg.count), has_any = false;
+    vec_each (target, &e->targets.obligations)
+        doubtful[target->block] = true;
+    vec_each (obligation, &e->inquiry->ledger->obligations)
+        doubtful[obligation->block] |=
+            obligation->state == STATE_PENDING && is_exercised(kernel, obligation, &e->reached);
+    vec_each (lead, &e->inquiry->leads) {
+        const struct op *ops[] = {lead->fault->op, lead->fault->other};
+        for (size_t i = 0; i < COUNT_OF(ops); i++)
+            if (ops[i])
+                doubtful[ops[i]->block] = true;
+    }
+    for (block_id block = 0; block < kernel->cfg.count; block++) {
+        doubtful[block] &= !unforced->blocks[block];
+        has_any |= doubtful[block];
+    }
+    return has_any ? doubtful : NULL;
+}
+
+static struct coverage reached_without_force(const struct inquiry *inquiry)
+{
+    struct coverage coverage = no_coverage(inquiry->subject->kernel);
+    vec_each (run, &inquiry->evidence->runs)
+        if ((*run)->is_credited && !((*run)->outcome.approximation & FORCED_BRANCH))
+            add_coverage(inquiry->subject->kernel, &coverage, &(*run)->outcome.coverage);
+    return coverage;
+}
+
+/* Unrolling leaves much code that is dead, and some that only a few values lead to. The prover can tell which. */
+static void search_by_solving(struct exploration *e)
+{
+    struct coverage unforced = reached_without_force(e->inquiry);
+    const bool *doubtful = doubtful_blocks(e, &unforced);
+    if (!doubtful)
+        return;
+    struct reachability reach = consult_on_reach(e->inquiry, doubtful);
+    update_targets(e);
+    vec_each (way, &reach.ways) {
+        if (unforced.blocks[way->block] || !way->lead->is_ordinary || is_over_budget(e->inquiry))
+            continue;
+        pursue(e, trial_of_lead(e->inquiry, way->lead), "to reach more by solving");
+        unforced = reached_without_force(e->inquiry);
+    }
+}
+
 static void close_ledger(struct exploration *e)
 {
     const struct kernel *kernel = e->inquiry->subject->kernel;
@@ -261,6 +310,8 @@ static void investigate(struct inquiry *inquiry)
     search_naturally(&e, trial);
     follow_proof_leads(inquiry);
     search_by_force(&e, trial);
+    if (inquiry->proof_options->asked)
+        search_by_solving(&e);
     close_ledger(&e);
 }
 

@@ -221,10 +221,12 @@ void take_effect(struct walker *w, const struct op *op, struct strand *strand)
     vec_each (access, &accesses)
         add_access(w, access, strand);
     struct meeting meeting = is_meeting(op) ? meet(w, op, strand) : (struct meeting){0};
+    /* Arrivals are asked for with no proof of convergence, and lanes may then meet at different instructions. */
+    bool is_trusted = meeting.op && !w->request->asked;
     for (value_id id = op->results.first; id < op->results.first + op->results.count; id++) {
         if (!w->relevance.needed_until[id])
             continue;
-        w->of_value[id] = meeting.op ? meeting_result(w, &meeting, id) : load_result(w, op, id);
+        w->of_value[id] = is_trusted ? meeting_result(w, &meeting, id) : load_result(w, op, id);
         add_input(w, w->of_value[id], id);
     }
 }

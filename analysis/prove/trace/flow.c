@@ -145,6 +145,8 @@ static void walk_block(struct walker *w, block_id block, struct strand *strand)
 {
     struct range phis = w->kernel->blocks[block].phis;
     w->terms->work += COST_OF_A_BLOCK + w->kernel->blocks[block].ops.count;
+    if (is_asked_about(w->request, block) && !w->is_repeat)
+        vec_push(w->arena, &w->trace.arrivals, (struct arrival){block, strand->path->guard, w->trace.knowns.count});
     for (uint32_t i = 0; i < phis.count; i++)
         w->of_value[phis.first + i] = strand->phis[i];
     for (uint32_t i = 0; i < phis.count; i++)

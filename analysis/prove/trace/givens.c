@@ -15,7 +15,7 @@ void lay_out_launch(struct walker *w)
     for (uint32_t axis = 0; axis < 3; axis++) {
         struct dim3 grid = w->request->launch->grid;
         uint32_t most = grid.x ? extent(grid, axis) : axis ? MOST_CTAS_ACROSS : INT32_MAX;
-        term size = w->grid[axis] = term_symbol(terms, 32, SAME_IN_GRID, between(grid.x ? most : 1, most));
+        term size = w->trace.grid[axis] = term_symbol(terms, 32, SAME_IN_GRID, between(grid.x ? most : 1, most));
         term cta = w->trace.cta[axis] = term_symbol(terms, 32, SAME_IN_CTA, between(0, most - 1));
         add_known(w, term_binary(terms, VALUE_LT_U, cta, size), size, size);
     }
@@ -47,7 +47,7 @@ static term special_term(struct walker *w, enum special which, uint32_t axis)
     case SPECIAL_TID: return thread_index(w, axis);
     case SPECIAL_NTID: return term_constant(terms, 32, extent(launch->block, axis));
     case SPECIAL_CTAID: return w->trace.cta[axis];
-    case SPECIAL_NCTAID: return w->grid[axis];
+    case SPECIAL_NCTAID: return w->trace.grid[axis];
     case SPECIAL_LANEID: return term_with(terms, VALUE_AND, terms->thread, WARP_SIZE - 1);
     case SPECIAL_WARPID: return term_symbol(terms, 32, SAME_IN_WARP, any_number(32));
     case SPECIAL_LANEMASK_EQ: return term_with(terms, VALUE_ADD, lower_lanes(terms, 1), 1);
@@ -150,7 +150,7 @@ static term promised_symbol(struct walker *w, struct unknown unknown)
     if (unknown.kind == UNKNOWN_BLOCK_SIZE)
         return term_constant(w->terms, 64, extent(w->request->launch->block, unknown.index));
     if (unknown.kind == UNKNOWN_GRID_SIZE)
-        return term_resize(w->terms, w->grid[unknown.index], 64);
+        return term_resize(w->terms, w->trace.grid[unknown.index], 64);
     return unknown.kind == UNKNOWN_PARAM ? promised_param(w, unknown) : NO_VALUE;
 }
 

@@ -189,7 +189,9 @@ struct relevance find_relevance(const struct trace_request *request)
             need_purpose(&m, op);
         if (kernel->blocks[block].selector && mnemonic_has(block_branch(kernel, block)->insn->mnemonic, MOD_UNI))
             need_branch(&m, block);
-        m.found.only_leaves[block] = !ops.count;
+        if (is_asked_about(request, block))
+            need_block(&m, block);
+        m.found.only_leaves[block] = !ops.count && !is_asked_about(request, block);
         vec_each (successor, &kernel->cfg.successors[block])
             m.found.only_leaves[block] &= *successor > block && m.found.only_leaves[*successor];
     }

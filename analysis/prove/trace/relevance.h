@@ -16,6 +16,11 @@ struct relevance {
 
 struct relevance find_relevance(const struct trace_request *request);
 
+static inline bool is_asked_about(const struct trace_request *request, block_id block)
+{
+    return request->asked && request->asked[block];
+}
+
 /* Whether threads must run an op together. */
 bool is_meeting(const struct op *op);
 

@@ -67,6 +67,13 @@ struct family {
     bool is_repeat;             /* in the later trip of a loop: it can only be the second of two accesses */
 };
 
+/* At the start of a block that was asked about. */
+struct arrival {
+    block_id block;
+    term guard;
+    uint32_t knowns; /* how many came before it */
+};
+
 /* A term that the host, the memory or the course of a loop decides. */
 struct trace_input {
     term symbol;
@@ -79,7 +86,8 @@ struct trace {
     VEC(struct family) families;
     VEC(struct known) knowns;
     VEC(struct trace_input) inputs;
-    term cta[3];
+    VEC(struct arrival) arrivals;
+    term cta[3], grid[3];
     term first_of_walk; /* the terms before it are known when a thread starts */
     bool trusts_shared; /* it takes loads of one shared word to agree, which needs a proof that none races */
     bool is_complete;   /* otherwise it ran out of budget, and is of no use */
@@ -90,8 +98,9 @@ struct trace_request {
     const struct roots *roots;
     const struct launch *launch; /* its block is known */
     unsigned arch;
-    bool is_thorough; /* it unrolls more, and keeps what only a decider can use */
-    root_set space;   /* whose accesses are wanted: SHARED_ROOTS, GLOBAL_ROOTS or none */
+    bool is_thorough;  /* it unrolls more, and keeps what only a decider can use */
+    root_set space;    /* whose accesses are wanted: SHARED_ROOTS, GLOBAL_ROOTS or none */
+    const bool *asked; /* by block: whether its arrivals are wanted; or NULL */
     bool may_trust_shared;
     uint64_t budget; /* for the work of the terms */
 };

@@ -33,7 +33,6 @@ struct walker {
     struct relevance relevance;
     struct trace trace;
 
-    term grid[3];
     VEC(struct placed) placed;
 
     term *of_value;
