@@ -3,6 +3,7 @@
 #include "analysis/facts/indices.h"
 #include "analysis/facts/locations.h"
 #include "analysis/facts/merges.h"
+#include "analysis/ir/walk.h"
 #include "analysis/rules/leavers.h"
 
 #include <stdlib.h>
@@ -22,13 +23,28 @@ static bool is_contested_merge(const struct facts *facts, const struct fault *fa
     return has_updater || depends_on(facts, merge.condition) & DEPENDS_ON_MEMORY;
 }
 
+/* A word that the whole block loads is sampled once, so it only seems to stay the same, as does what it points to. */
+static bool only_seems_same(const struct subject *subject, const struct access *write)
+{
+    const struct kernel *kernel = subject->kernel;
+    const struct inputs *inputs = &subject->inputs;
+    if (!write->data.count)
+        return false;
+    struct walk walk;
+    walk_start(&walk, write->data.items[0]);
+    walk_each (id, &walk) {
+        const struct op *op = value_op(kernel, id);
+        if (op && inputs->of_value[id] != NO_INPUT && block_loop(kernel, op->block) &&
+            kernel_value(kernel, op_access(subject->facts, op)->address)->anchor)
+            return true;
+        walk_add_all(&walk, op ? op->inputs : value_inputs(&kernel->values, id));
+    }
+    return (inputs->feeding[write->data.items[0]] & inputs->loaded) != 0;
+}
+
 static enum race_class class_of(struct lint *lint, const struct conviction *race)
 {
     const struct fault *fault = &race->fault;
-    const struct inputs *inputs = &lint->evidence->subject->inputs;
-    const struct access *write = racing_write(fault);
-    /* A word that the whole block loads is sampled once, so it only seems to stay the same. */
-    bool only_seems_same = write->data.count && inputs->feeding[write->data.items[0]] & inputs->loaded;
     if (fault->kind == FAULT_ASYNC_RACE)
         return RACE_WITH_COPY;
     if (is_contested_merge(lint->facts, fault))
@@ -37,7 +53,7 @@ static enum race_class class_of(struct lint *lint, const struct conviction *race
         return RACE_OF_SAME_VALUES;
     if (race->missing_fences)
         return RACE_FOR_WANT_OF_FENCE;
-    if (fault->race.harm == HARM_REWRITE && !only_seems_same)
+    if (fault->race.harm == HARM_REWRITE && !only_seems_same(lint->evidence->subject, racing_write(fault)))
         return fault->kind == FAULT_SHARED_RACE ? RACE_REWRITING : RACE_OF_SAME_VALUES;
     if (fault->kind == FAULT_GLOBAL_RACE)
         return RACE_IN_GLOBAL;

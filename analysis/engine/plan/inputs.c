@@ -1,6 +1,7 @@
 #include "analysis/engine/plan/inputs.h"
 
 #include "analysis/ir/limits.h"
+#include "analysis/ir/walk.h"
 
 #include <string.h>
 
@@ -60,6 +61,7 @@ static uint8_t add_input(struct inputs *inputs, const struct facts *facts, struc
     }
     if (inputs->count == MAX_INPUTS)
         return NO_INPUT;
+    input.rank = (uint8_t)inputs->count;
     inputs->items[inputs->count] = input;
     return (uint8_t)inputs->count++;
 }
@@ -139,6 +141,22 @@ static void enter_input(struct inputs *inputs, const struct facts *facts, struct
         inputs->grid_size[value->special.component] = index;
 }
 
+/* The difference of two loaded numbers is a length, whichever of them is loaded first. */
+static void rank_bounds(struct inputs *inputs, const struct kernel *kernel)
+{
+    vec_each (value, &kernel->values) {
+        if (value->kind != VALUE_SUB)
+            continue;
+        uint8_t end = inputs->of_value[before_resizing(kernel, value->args[0])],
+                start = inputs->of_value[before_resizing(kernel, value->args[1])];
+        if (end == NO_INPUT || start == NO_INPUT || (input_bit(end) | input_bit(start)) & ~inputs->loaded)
+            continue;
+        uint8_t a = inputs->items[start].rank, b = inputs->items[end].rank;
+        inputs->items[start].rank = a < b ? a : b;
+        inputs->items[end].rank = a < b ? b : a;
+    }
+}
+
 struct inputs find_inputs(const struct facts *facts, const struct layout *layout, const struct launch *launch,
                           const enum exactness *floats, const uint8_t *needed)
 {
@@ -166,6 +184,7 @@ struct inputs find_inputs(const struct facts *facts, const struct layout *layout
             enter_input(&inputs, facts, input);
         }
     }
+    rank_bounds(&inputs, kernel);
     trace_inputs(&inputs, facts, needed);
 
     for (value_id id = 0; id < kernel->values.count; id++)
@@ -206,7 +225,7 @@ struct assignment default_assignment(const struct inputs *inputs, struct shape s
         }
         /* Sizes in memory exceed the offsets that come as parameters, and a list of bounds rises. */
         if (inputs->loaded & input_bit(i) && is_free_number(input) && !input->shapes_shared)
-            assignment.values[i] = 2 * (int64_t)LARGE_NUMBER + (int64_t)i * SPACING_OF_LOADED;
+            assignment.values[i] = 2 * (int64_t)LARGE_NUMBER + (int64_t)input->rank * SPACING_OF_LOADED;
         if (input->is_given)
             assignment.values[i] = input->number;
     }

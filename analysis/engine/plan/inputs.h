@@ -39,6 +39,7 @@ struct input {
     value_id value;
     bool is_given; /* by the user, as `value` */
     int64_t number;
+    uint8_t rank;       /* of its default value, among those of loaded numbers */
     bool is_flag;       /* it is a byte */
     bool shapes_shared; /* it feeds a shared address */
 };

@@ -55,10 +55,8 @@ static bool has_seen_the_worst(const void *context, const struct outcome *outcom
     return true;
 }
 
-const struct run *confirm(struct inquiry *inquiry, const struct run *first)
+static const struct run *run_again(struct inquiry *inquiry, const struct run *first)
 {
-    if (first->outcome.is_confirmed)
-        return first;
     struct trial trial = first->trial;
     trial.program = confirming_program(inquiry, first);
     if (!trial.program) {
@@ -73,4 +71,11 @@ const struct run *confirm(struct inquiry *inquiry, const struct run *first)
     confirmed->outcome.coverage = first->outcome.coverage;
     confirmed->outcome.is_cut_short = first->outcome.is_cut_short;
     return confirmed;
+}
+
+const struct run *confirm(struct inquiry *inquiry, const struct run *first)
+{
+    if (!*first->confirmation)
+        *first->confirmation = first->outcome.is_confirmed ? first : run_again(inquiry, first);
+    return *first->confirmation;
 }

@@ -8,9 +8,10 @@ struct run {
     struct trial trial;
     struct outcome outcome;
     const char *purpose;
-    bool is_credited;           /* its faults were judged, so what it exercised counts as tested */
-    const input_set *confining; /* by fault: the counts and sizes by which the host could avoid an overrun */
-    const char **rulings;       /* by fault: what was made of it, or NULL if the run only served to judge another */
+    bool is_credited;                /* its faults were judged, so what it exercised counts as tested */
+    const input_set *confining;      /* by fault: the counts and sizes by which the host could avoid an overrun */
+    const struct run **confirmation; /* holds NULL until one is asked for */
+    const char **rulings; /* by fault: what was made of it, or NULL if the run only served to judge another */
 };
 
 /* A fault, and the run that shows it. */

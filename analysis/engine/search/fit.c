@@ -6,7 +6,7 @@
 
 enum { SHAPES_IF_INPUTS_MAY_BE_TO_BLAME = 1 };
 
-static void learn_from_violations(struct inquiry *inquiry, const struct run *run)
+void learn_from_violations(struct inquiry *inquiry, const struct run *run)
 {
     uint32_t first = NO_THREAD, size = run->outcome.threads_per_cta;
     bool overlaps = false;
@@ -147,10 +147,7 @@ const struct run *repair(struct inquiry *inquiry, const struct run *run)
 {
     const struct shrinking ways[] = {{run->trial.shape.cta.x}, {0, 4}, {SMALL_NUMBER}, {0, 16}, {0, 256}, {2}};
     struct trial trial = trial_like(inquiry, run);
-    bool hangs = false;
-    vec_each (fault, &run->outcome.faults)
-        hangs |= family_of(fault) == FAMILY_COUNT;
-    bool has_turned = hangs && turn_switches_on(&inquiry->subject->inputs, &trial.assignment);
+    bool has_turned = hangs(&run->outcome) && turn_switches_on(&inquiry->subject->inputs, &trial.assignment);
     const struct run *valid = has_turned ? try_to_fit(inquiry, trial) : NULL;
     /* The roles of a pipeline may go by different switches, and are sure to agree only if all are on. */
     if (has_turned && !valid && run->outcome.mbarriers)
@@ -192,6 +189,13 @@ static const struct run *as_square(struct inquiry *inquiry, const struct run *ru
     return run;
 }
 
+/* A run that is cut short may have fewer violations only for that. */
+static bool sees_as_much(const struct outcome *outcome, const struct outcome *other)
+{
+    return gets_past_hang(outcome, other) ||
+           (ran_to_end(outcome) && !(outcome->approximation & ~other->approximation & SKIPPED_STORES));
+}
+
 static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
 {
     uint32_t guessed = inquiry->candidates.count;
@@ -215,8 +219,7 @@ static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
         const struct run *other = make_run(inquiry, trial, "to fit the launch");
         learn_from_violations(inquiry, other);
         uint32_t its_violations = violations_of(&other->outcome);
-        bool fits_better = ran_to_end(&other->outcome) && its_violations < violations &&
-                           !(other->outcome.approximation & ~best->outcome.approximation & SKIPPED_STORES);
+        bool fits_better = its_violations < violations && sees_as_much(&other->outcome, &best->outcome);
         bool is_let_in = is_refused(&best->outcome) && !is_refused(&other->outcome);
         if ((fits_better || is_let_in) && (candidate->plausibility == PLAUSIBLE || !its_violations)) {
             best = other;

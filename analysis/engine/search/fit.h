@@ -11,6 +11,9 @@
 /* Sets the inquiry's chosen shape, and returns the run in it. */
 const struct run *fit_launch(struct inquiry *inquiry, struct trial first);
 
+/* Adds the shape that ends before the first thread that did not fit, and drops clusters that lack a block. */
+void learn_from_violations(struct inquiry *inquiry, const struct run *run);
+
 /* Shrinks the inputs that feed a run's violations. Returns the run itself if that gives no valid one. */
 const struct run *repair(struct inquiry *inquiry, const struct run *run);
 

@@ -130,15 +130,46 @@ input_set placing_inputs(const struct subject *subject, const struct fault *faul
     return set;
 }
 
+static void add_exits(const struct kernel *kernel, const struct loop *loop, struct walk *walk)
+{
+    vec_each (controller, &kernel->controllers[loop->header])
+        if (loop_contains(loop, *controller))
+            walk_add(walk, kernel->blocks[*controller].selector);
+}
+
+input_set inputs_of_idle_loops(const struct subject *subject, const struct access *access)
+{
+    const struct kernel *kernel = subject->kernel;
+    const struct loop *outermost = NULL; /* of those that move it */
+    struct walk walk;
+    walk_start(&walk, access->address);
+    walk_each (id, &walk) {
+        const struct loop *loop = carrying_loop(kernel, id);
+        if (value_op(kernel, id))
+            return 0;
+        if (loop && loop_contains(loop, access->op->block)) {
+            outermost = outermost && loop_contains(outermost, loop->header) ? outermost : loop;
+            add_exits(kernel, loop, &walk);
+        }
+        walk_add_all(&walk, value_inputs(&kernel->values, id));
+    }
+    input_set idle = 0, moving = 0;
+    for (const struct loop *loop = block_loop(kernel, access->op->block); loop && !walk.truncated; loop = loop->parent)
+        *(outermost && loop_contains(outermost, loop->header) ? &moving : &idle) |= inputs_of_exits(subject, loop);
+    return idle & ~moving;
+}
+
 input_set bounding_inputs(const struct subject *subject, const struct access *access)
 {
     const struct kernel *kernel = subject->kernel;
     const input_set *feeding = subject->inputs.feeding;
-    input_set set = feeding[access->address] | feeding[access->extent] | limits_of(subject, access->op).inputs;
+    input_set trips = 0;
     bool moves = kernel_value(kernel, access->address)->anchor;
     for (const struct loop *loop = block_loop(kernel, access->op->block); loop && moves; loop = loop->parent)
-        set |= inputs_of_trips(subject, loop);
-    return set & free_numbers(&subject->inputs);
+        trips |= inputs_of_trips(subject, loop);
+    trips &= ~inputs_of_idle_loops(subject, access);
+    return (feeding[access->address] | feeding[access->extent] | limits_of(subject, access->op).inputs | trips) &
+           free_numbers(&subject->inputs);
 }
 
 bool is_bounded_by_host(const struct subject *subject, const struct access *access)
@@ -165,6 +196,17 @@ input_set inputs_of_early_exits(const struct subject *subject, const struct outc
         if (fault->kind == FAULT_BARRIER_AFTER_EXIT && parting_branch(fault) != NO_NODE)
             set |= subject->inputs.feeding[subject->kernel->blocks[parting_branch(fault)].selector];
     return set;
+}
+
+bool has_run_line_of(const struct kernel *kernel, const struct outcome *outcome, const struct op *op)
+{
+    if (outcome->coverage.ops[op_id(kernel, op)])
+        return true;
+    vec_each (copy, &kernel->ops)
+        if (outcome->coverage.ops[op_id(kernel, copy)] && copy->effect == op->effect &&
+            on_one_line(kernel->module, copy->site->insn, op->site->insn))
+            return true;
+    return false;
 }
 
 input_set delicate_inputs(const struct subject *subject, const struct fault *fault)

@@ -29,6 +29,9 @@ input_set inputs_of_exits(const struct subject *subject, const struct loop *loop
 /* The inputs that a fault's addresses are computed from. */
 input_set placing_inputs(const struct subject *subject, const struct fault *fault);
 
+/* The lengths of the loops around an access that only repeat it, at the same addresses. */
+input_set inputs_of_idle_loops(const struct subject *subject, const struct access *access);
+
 /* The numbers that place an access, and those that bound its threads and its loops. What is given is a constant. */
 input_set bounding_inputs(const struct subject *subject, const struct access *access);
 bool is_bounded_by_host(const struct subject *subject, const struct access *access);
@@ -38,6 +41,9 @@ bool follows_trip_count(const struct subject *subject, const struct fault *fault
 
 /* The inputs that sent threads out of the kernel before a barrier. */
 input_set inputs_of_early_exits(const struct subject *subject, const struct outcome *outcome);
+
+/* Whether a run has come to the op, or to a copy that unrolling has made of it. */
+bool has_run_line_of(const struct kernel *kernel, const struct outcome *outcome, const struct op *op);
 
 /* Enough guessed numbers can bring any two accesses together, so a race must show again with other values for these. */
 input_set delicate_inputs(const struct subject *subject, const struct fault *fault);

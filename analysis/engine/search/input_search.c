@@ -102,7 +102,7 @@ static probe_set reaching(const struct climb *climb, const struct probe_findings
                           const struct obligation *target)
 {
     if (target->kind == OBLIGATION_BYPASS)
-        return found->ways[target->block][target->successor];
+        return found->ways[target->block][target->successor] & ~found->false_breaks[target->block];
     if (target->kind == OBLIGATION_TRIP)
         return found->loops[block_loop(climb->kernel, target->block)->id].went_round;
     bool is_run = target->op && climb->program->slice.ops[op_id(climb->kernel, target->op)];
@@ -217,9 +217,14 @@ static void find_obstacles(struct climb *climb, const struct probe_findings *fou
     vec_each (fork, &climb->forks)
         if (splits(climb, found, *fork, best) != (climb->goals->forks[*fork] & climb->goals->wanted))
             add_obstacle(climb, selector_inputs(climb, *fork));
-    vec_each (target, &climb->targets)
-        if (probes_of(found->blocks[(*target)->block], best) && !probes_of(reaching(climb, found, *target), best))
-            add_obstacle(climb, guarding_inputs(climb, *target));
+    vec_each (target, &climb->targets) {
+        block_id block = (*target)->block;
+        if (!probes_of(found->blocks[block], best) || probes_of(reaching(climb, found, *target), best))
+            continue;
+        add_obstacle(climb, guarding_inputs(climb, *target));
+        if ((*target)->kind == OBLIGATION_BYPASS && probes_of(found->false_breaks[block], best))
+            add_shortfalls(climb, found, kernel->blocks[block].selector, best);
+    }
     for (block_id block = 0; block < kernel->cfg.count; block++) {
         uint32_t wanted = probes_of(found->blocks[block], best) ? climb->goals->targets->paths[block] : 0;
         for (; wanted && climb->program->slice.branches[block]; wanted &= wanted - 1) {

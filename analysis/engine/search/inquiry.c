@@ -63,6 +63,7 @@ struct run *make_run(struct inquiry *inquiry, struct trial trial, const char *pu
     run->outcome = run_trial(inquiry->subject, &run->trial, &inquiry->scratch);
     run->confining = find_confining_inputs(inquiry->subject, &run->outcome);
     run->rulings = arena_array(inquiry->arena, const char *, run->outcome.faults.count);
+    run->confirmation = arena_new(inquiry->arena, const struct run *);
     run->trial.has_shown_enough = NULL;
     vec_push(inquiry->arena, &inquiry->evidence->runs, run);
     inquiry->evidence->steps += run->outcome.steps;

@@ -75,11 +75,12 @@ static bool is_convicted(const struct evidence *evidence, const struct fault *fa
 }
 
 /* Retests are dear, so a race that they have excused is tried again only if it has come about in another way. */
-static bool was_retested(const struct evidence *evidence, const struct fault *fault)
+static bool was_retested(const struct evidence *evidence, const struct run *run, const struct fault *fault)
 {
     vec_each (excused, &evidence->excused)
         if (is_race(fault) && is_same_charge(&excused->fault, fault) && excused->was_retested &&
             excused->fault.race.harm >= fault->race.harm &&
+            (!fault->race.across_ctas || excused->trial->assignment.axis == run->trial.assignment.axis) &&
             (excused->assumption == ASSUME_OTHER_LAUNCH ? excused->fault.race.across_ctas >= fault->race.across_ctas
                                                         : excused->fault.race.across_ctas == fault->race.across_ctas) &&
             (fault->kind == FAULT_GLOBAL_RACE || excused->fault.race.barrier_before == fault->race.barrier_before))
@@ -142,7 +143,7 @@ static const char *first_ruling(struct inquiry *inquiry, const struct run *run, 
         return harmless;
     if (!run->outcome.is_confirmed && was_found_harmless(inquiry, fault))
         return "an earlier run has shown it to be harmless";
-    if (is_convicted(inquiry->evidence, fault) || was_retested(inquiry->evidence, fault))
+    if (is_convicted(inquiry->evidence, fault) || was_retested(inquiry->evidence, run, fault))
         return "it was ruled on in an earlier run";
     struct doubt doubt = doubt_about(subject, run, fault);
     enum assumption broken = broken_assumption(subject, run, fault);
@@ -304,7 +305,7 @@ void close_leads(struct inquiry *inquiry)
             vec_push(inquiry->arena, &inquiry->evidence->convictions, seen);
         else if ((seen.assumption = lead->assumption))
             vec_push(inquiry->arena, &inquiry->evidence->excused, seen);
-        else if (!was_retested(inquiry->evidence, lead->fault))
+        else if (!was_retested(inquiry->evidence, lead->run, lead->fault))
             settle(obligation_behind(inquiry->ledger, lead->fault), STATE_OPEN, lead->reason);
     }
 }

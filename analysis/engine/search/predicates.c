@@ -166,6 +166,9 @@ static bool host_decides_stores(const struct subject *subject, const struct outc
             (fault->undefined.is_first_visit && comes_only_after(subject->facts, access->op, fault->op)))
             continue;
         bool was_made = outcome->coverage.ops[op_id(subject->kernel, access->op)];
+        /* A copy that unrolling has left over is one more trip. */
+        if (!was_made && has_run_line_of(subject->kernel, outcome, access->op))
+            continue;
         if (is_placed_by_host(subject, access) || (!was_made && may_be_skipped_apart(subject, access->op, fault->op)))
             return true;
     }

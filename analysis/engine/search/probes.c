@@ -247,15 +247,26 @@ static probe_set choosing(const struct prober *p, block_id block, uint32_t index
     return set;
 }
 
+static void leave_loop(struct prober *p, block_id block, struct way_out way, probe_set probes)
+{
+    probe_set unwilling = 0;
+    if (path_count(p->kernel, p->program, block) == 2)
+        unwilling = probes & (way.path ? choosing(p, block, 0) : ~choosing(p, block, 0));
+    if (p->trips[way.loop->id] >= trip_limit(p, way.loop))
+        p->found.loops[way.loop->id].overran |= unwilling;
+    /* Every loop comes to its end, but not to its `break`. */
+    if (block != way.loop->last && path_count(p->kernel, p->program, way.loop->last) > 1)
+        p->found.false_breaks[block] |= unwilling;
+    follow(p, block, way.path, probes);
+}
+
 static void branch(struct prober *p, block_id block, probe_set probes)
 {
     const probe_set first_warps = ~(probe_set)0 / 5; /* the lower two of each four */
     uint32_t count = path_count(p->kernel, p->program, block);
     struct way_out way = count > 1 ? find_way_out(p->kernel, p->program, block, p->ending) : (struct way_out){0};
-    if (way.loop && p->trips[way.loop->id] >= trip_limit(p, way.loop) && count == 2)
-        p->found.loops[way.loop->id].overran |= probes & (way.path ? choosing(p, block, 0) : ~choosing(p, block, 0));
     if (way.loop) {
-        follow(p, block, way.path, probes);
+        leave_loop(p, block, way, probes);
         return;
     }
     probe_set rest = probes;
@@ -322,6 +333,7 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                        .found = {.blocks = arena_array(scratch, probe_set, blocks),
                                  .ops = arena_array(scratch, probe_set, kernel->ops.count),
                                  .ways = arena_zeroed(scratch, blocks, sizeof *p.found.ways),
+                                 .false_breaks = arena_array(scratch, probe_set, blocks),
                                  .loops = arena_array(scratch, struct loop_findings, kernel->loops.count),
                                  .gaps = arena_array(scratch, struct gaps *, program->cell_count),
                                  .split_ctas = arena_array(scratch, uint32_t, blocks),

@@ -26,7 +26,8 @@ struct gaps {
 
 struct probe_findings {
     probe_set *blocks, *ops;
-    probe_set (*ways)[2]; /* by block: those that took its first two paths */
+    probe_set (*ways)[2];    /* by block: those that took its first two paths */
+    probe_set *false_breaks; /* by block: those that left a loop there only because it was cut short */
     struct loop_findings *loops;
     struct gaps **gaps; /* by cell, or NULL */
     probe_set trapped;

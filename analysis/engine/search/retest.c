@@ -1,6 +1,7 @@
 #include "analysis/engine/search/retest.h"
 
 #include "analysis/engine/search/confirm.h"
+#include "analysis/engine/search/fit.h"
 #include "analysis/engine/search/guards.h"
 #include "analysis/engine/search/validity.h"
 #include "analysis/facts/merges.h"
@@ -55,11 +56,7 @@ static bool runs_other_copies(const struct subject *subject, const struct outcom
     vec_each (found, &other->faults)
         if (found->root == fault->root)
             return false;
-    vec_each (op, &subject->kernel->ops)
-        if (other->coverage.ops[op_id(subject->kernel, op)] &&
-            on_one_line(subject->kernel->module, op->site->insn, fault->op->site->insn))
-            return true;
-    return false;
+    return has_run_line_of(subject->kernel, other, fault->op);
 }
 
 /*
@@ -260,7 +257,10 @@ const struct run *retest_with(struct retest *retest, struct trial trial, struct 
     const struct outcome *outcome = &other->outcome, *accused = &retest->accused->outcome;
     inquiry->evidence->steps += (uint64_t)retest->charges.count * outcome->faults.count;
     uint32_t violations = violations_of(outcome);
-    bool is_whole = ran_to_end(outcome) && !(variation.moves_flags && outcome->approximation & ABANDONED_WAIT);
+    bool is_whole = (ran_to_end(outcome) && !(variation.moves_flags && outcome->approximation & ABANDONED_WAIT)) ||
+                    (variation.candidate && gets_past_hang(outcome, accused));
+    if (variation.candidate && hangs(accused))
+        learn_from_violations(inquiry, other);
     vec_each (charge, &retest->charges) {
         struct fault *fault = &charge->fault;
         if (!could_excuse(&variation, charge) || !is_as_valid(&variation, fault, violations))

@@ -163,7 +163,12 @@ static const struct run *first_round(struct exploration *e)
     struct targets all = e->targets;
     /* A way round a barrier is the exception, and would take the first run away from the usual path. */
     e->targets = without_bypasses(inquiry->subject->kernel, all);
-    choose_inputs(e, &trial, NO_SPLIT);
+    /* A run that is turned away at the door would fit any shape. */
+    for (unsigned tries = 0; tries < IDLE_ROUNDS; tries++) {
+        uint64_t steps = inquiry->evidence->steps;
+        if (choose_inputs(e, &trial, NO_SPLIT) || inquiry->evidence->steps == steps)
+            break;
+    }
     e->targets = all;
     const struct run *run = fit_launch(inquiry, trial);
     const struct candidate *better = judge_run(inquiry, run);

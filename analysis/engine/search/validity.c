@@ -19,6 +19,19 @@ uint32_t violations_of(const struct outcome *outcome)
     return weight;
 }
 
+bool hangs(const struct outcome *outcome)
+{
+    vec_each (fault, &outcome->faults)
+        if (family_of(fault) == FAMILY_COUNT)
+            return true;
+    return false;
+}
+
+bool gets_past_hang(const struct outcome *outcome, const struct outcome *hung)
+{
+    return hangs(hung) && !violations_of(outcome) && outcome->phases > 2 * hung->phases + outcome->mbarriers;
+}
+
 bool is_plain_violation(const struct fault *fault)
 {
     bool spans_rows = is_overlap(fault) && (fault->op != fault->other || fault->race.across_rows);
@@ -60,7 +73,7 @@ static input_set outrunning_inputs(const struct subject *subject, const struct f
         value_id selector = subject->kernel->blocks[*block].selector;
         counts |= depends_on(subject->facts, selector) & IN_CTA ? 0 : feeding[selector];
     }
-    counts &= subject->inputs.counting;
+    counts &= subject->inputs.counting & ~inputs_of_idle_loops(subject, fault->access);
     return counts & free_numbers(&subject->inputs) & ~pitches;
 }
 

@@ -10,6 +10,11 @@
 /* How much of what a run saw speaks against its launch, and not against the kernel. */
 uint32_t violations_of(const struct outcome *outcome);
 
+bool hangs(const struct outcome *outcome);
+
+/* Whether a run has gone on, with no violation, for many more phases than one that hung. It need not have ended. */
+bool gets_past_hang(const struct outcome *outcome, const struct outcome *hung);
+
 /* The lanes of a row often store one sum to one place, but two rows or two copies of a store seldom do. */
 bool is_plain_violation(const struct fault *fault);
 

@@ -153,6 +153,26 @@ static void try_each_alone(struct retest *retest, input_set inputs)
     }
 }
 
+/* Rows that run into one another need a pitch that is larger than their count, and not just as large. */
+static void try_wider_pitches(struct retest *retest)
+{
+    enum { WIDENING = 4 };
+    const struct run *roomier = retest->inquiry->roomier[0];
+    input_set pitches = 0;
+    vec_each (charge, &retest->charges)
+        if (!charge->assumption && is_collision(&charge->fault))
+            pitches |= placing_inputs(retest->inquiry->subject, &charge->fault) & open_inputs(retest, true);
+    struct trial trial = accused_trial(retest);
+    for (input_set rest = pitches; rest; rest &= rest - 1) {
+        int64_t *pitch = &trial.assignment.values[__builtin_ctzll(rest)];
+        int64_t wider = *pitch > 0 && *pitch < LARGE_PITCH ? WIDENING * *pitch : *pitch;
+        int64_t known = roomier ? roomier->trial.assignment.values[__builtin_ctzll(rest)] : 0;
+        *pitch = known > wider ? known : wider;
+    }
+    if (pitches)
+        retest_with(retest, trial, (struct variation){retest, pitches});
+}
+
 /* Values that crowd an array break the assumption for every race that they place in it. */
 static bool is_in_crowded_array(const struct retest *retest, const struct fault *fault)
 {
@@ -176,6 +196,7 @@ void retest_with_other_sizes(struct retest *retest)
     const struct subject *subject = retest->inquiry->subject;
     struct dim3 cta = retest->accused->trial.shape.cta;
     retest_with_likeliest_sizes(retest);
+    try_wider_pitches(retest);
     try_value(retest, open_inputs(retest, false), LARGE_PITCH, 1);
     try_value(retest, open_inputs(retest, false), cta.y > 1 ? cta.y : cta.x / 2, 1);
     if (has_charge_of(retest, FAULT_UNWRITTEN))
