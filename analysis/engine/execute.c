@@ -13,6 +13,7 @@
 #include "analysis/engine/sync/collectives.h"
 #include "analysis/engine/sync/copies.h"
 #include "analysis/engine/sync/mbarriers.h"
+#include "analysis/engine/sync/responses.h"
 #include "analysis/engine/sync/tensor_memory.h"
 
 /* It may be a barrier, and may write anything. */
@@ -71,6 +72,9 @@ static bool run_accesses(struct machine *m, const struct op *op, const struct th
             note_store(m, access, threads);
         if (has_address(m, access))
             known &= run_access(m, access, threads, NULL);
+        if (m->responses && access->kind == ACCESS_READ && access->space == SPACE_SHARED &&
+            access->queue == QUEUE_NONE && has_address(m, access))
+            note_response_read(m, access, threads);
         if (access->kind == ACCESS_WRITE && access_is_strong(access) && !order_releases(access->order))
             let_waiters_see(m, access, threads);
     }

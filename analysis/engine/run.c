@@ -11,6 +11,7 @@
 #include "analysis/engine/sync/barriers.h"
 #include "analysis/engine/sync/cluster.h"
 #include "analysis/engine/sync/collectives.h"
+#include "analysis/engine/sync/late_waits.h"
 #include "analysis/engine/sync/stalls.h"
 #include "analysis/engine/sync/tensor_copies.h"
 #include "analysis/engine/sync/tensor_memory.h"
@@ -239,6 +240,7 @@ struct outcome run_trial(const struct subject *subject, const struct trial *tria
     run_to_end(&m);
     if (!threads_any(&m.live)) {
         check_lifetimes(&m);
+        check_late_waits(&m);
         check_setmaxnreg(&m);
         check_tensor_memory_freed(&m);
     }

@@ -450,8 +450,12 @@ static value_id move(struct computation *c, unsigned bits)
 /* The answer to a `try_cancel` is opaque. The engine keeps in its lowest bit whether it brings work. */
 static value_id test_cancellation(struct computation *c)
 {
-    bool is_loaded = c->input_count == 1 && value_at(c->values, c->inputs[0])->kind == VALUE_RESULT;
-    return is_loaded && c->mnemonic->types[0].kind == TYPE_PRED ? input(c, 0, 1) : NO_VALUE;
+    if (c->input_count != 1 || c->mnemonic->types[0].kind != TYPE_PRED)
+        return NO_VALUE;
+    /* It is loaded whole, or in halves that a `mov` packs. */
+    const struct value *answer = value_at(c->values, c->inputs[0]);
+    value_id low = answer->kind == VALUE_OPAQUE ? answer->args[0] : c->inputs[0];
+    return value_at(c->values, low)->kind == VALUE_RESULT ? make_resize(c->values, low, 1, false) : NO_VALUE;
 }
 
 static value_id first_result(struct computation *c)

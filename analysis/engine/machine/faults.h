@@ -94,6 +94,7 @@ struct miscount {
     uint32_t phase; /* of the mbarrier */
     const struct op *last_arrival;
     bool partner_has_left;
+    const struct loop *uneven_loop; /* that one block of the cluster has left and another has not, or NULL */
     enum breach breach;
 };
 

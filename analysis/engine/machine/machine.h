@@ -67,6 +67,7 @@ struct machine {
     struct barriers *barriers;
     struct collectives *collectives;
     struct mbarriers *mbarriers;
+    struct responses *responses;
     struct tensor_copies *tensor_copies;
     struct tensor_memory *tensor_memory;
 };

@@ -196,6 +196,12 @@ static bool sees_as_much(const struct outcome *outcome, const struct outcome *ot
            (ran_to_end(outcome) && !(outcome->approximation & ~other->approximation & SKIPPED_STORES));
 }
 
+/* A pipeline that the budget stopped has still shown that it fits, if it got well past the hang in another shape. */
+static bool outlasts(const struct outcome *outcome, const struct outcome *hung)
+{
+    return hung->phases && outcome->phases > 2 * hung->phases && outcome->ctas <= hung->ctas && !violations_of(outcome);
+}
+
 static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
 {
     uint32_t guessed = inquiry->candidates.count;
@@ -221,7 +227,8 @@ static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
         uint32_t its_violations = violations_of(&other->outcome);
         bool fits_better = its_violations < violations && sees_as_much(&other->outcome, &best->outcome);
         bool is_let_in = is_refused(&best->outcome) && !is_refused(&other->outcome);
-        if ((fits_better || is_let_in) && (candidate->plausibility == PLAUSIBLE || !its_violations)) {
+        if ((fits_better || is_let_in || outlasts(&other->outcome, &best->outcome)) &&
+            (candidate->plausibility == PLAUSIBLE || !its_violations)) {
             best = other;
             violations = its_violations;
             inquiry->chosen = candidate;

@@ -233,6 +233,12 @@ static bool trips_may_be_unrelated(const struct subject *subject, const struct f
     return __builtin_popcountll(all) > 1 && (!has_two_sides || (waiting & ~arriving && arriving & ~waiting));
 }
 
+/* A scheduler that deals out tiles by several numbers counts on the host to give a cluster's blocks equal shares. */
+static bool shares_may_be_unequal(const struct subject *subject, const struct fault *fault)
+{
+    return fault->count.uneven_loop && __builtin_popcountll(inputs_of_exits(subject, fault->count.uneven_loop)) > 1;
+}
+
 /* Only the host knows that a count of bytes in one parameter agrees with a size in another. */
 static bool counts_bytes_alike(const struct subject *subject, const struct op *expectation)
 {
@@ -263,7 +269,9 @@ bool hangs_by_host(const struct subject *subject, const struct run *run, const s
     case FAULT_ARRIVALS_MISSING:
     case FAULT_PHASE_NEVER_COMES:
         return (fault->origin & FROM_INPUT && !counts_roles(subject, run, fault->other)) ||
+               shares_may_be_unequal(subject, fault) ||
                (fault->count.partner_has_left && trips_may_be_unrelated(subject, fault));
+    case FAULT_WAIT_OVERTAKEN: return fault->origin & FROM_INPUT || trips_may_be_unrelated(subject, fault);
     case FAULT_BYTES_MISSING: return fault->origin & FROM_INPUT && !counts_bytes_alike(subject, fault->other);
     case FAULT_TENSOR_WAIT_MISSING:
     case FAULT_TENSOR_RACE: return (fault->origin & (FROM_INPUT | FROM_DATA)) != 0;

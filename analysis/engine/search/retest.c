@@ -4,6 +4,7 @@
 #include "analysis/engine/search/fit.h"
 #include "analysis/engine/search/guards.h"
 #include "analysis/engine/search/validity.h"
+#include "analysis/engine/search/workloads.h"
 #include "analysis/facts/merges.h"
 #include "analysis/ir/walk.h"
 
@@ -19,6 +20,20 @@ static bool gets_as_far(const struct kernel *kernel, const struct outcome *outco
     return fault->kind == FAULT_ASYNC_RACE ? outcome->phases >= accused->phases : family_of(fault) != FAMILY_COUNT;
 }
 
+/* A ring that breaks at other lengths too is not mended by being left before it has gone round as often. */
+static bool only_shortens_rings(const struct retest *retest, const struct trial *trial, const struct conviction *charge)
+{
+    const struct fault *fault = &charge->fault;
+    if (!retest->accused->outcome.mbarriers || (fault->kind != FAULT_ASYNC_RACE && !is_mbarrier_hang(fault)))
+        return false;
+    for (input_set rest = charge->outlasted & inputs_of_rings(retest->inquiry->subject); rest; rest &= rest - 1) {
+        int input = __builtin_ctzll(rest);
+        if (trial->assignment.values[input] < retest->accused->trial.assignment.values[input])
+            return true;
+    }
+    return false;
+}
+
 /* An access that runs off its array, or finds nothing where the other run found data, has not really been tried. */
 static bool misses_its_data(const struct fault *found, const struct fault *race)
 {
@@ -31,6 +46,8 @@ bool exercises(const struct subject *subject, const struct outcome *other, const
 {
     const struct kernel *kernel = subject->kernel;
     const struct coverage *coverage = &other->coverage;
+    if (fault->kind == FAULT_BYTES_MISSING && fault->other && !coverage->ops[op_id(kernel, fault->other)])
+        return false;
     if (!other_access(fault))
         return fault->op ? coverage->ops[op_id(kernel, fault->op)] : coverage->blocks[parting_branch(fault)];
     if ((other->approximation & SKIPPED_ARRIVALS && follows_trip_count(subject, fault)) ||
@@ -272,6 +289,7 @@ const struct run *retest_with(struct retest *retest, struct trial trial, struct 
             (exercises(inquiry->subject, outcome, accused, fault) ||
              (variation.candidate && runs_other_copies(inquiry->subject, outcome, fault))) &&
             (!variation.inputs || (gets_as_far(inquiry->subject->kernel, outcome, accused, fault) &&
+                                   !only_shortens_rings(retest, &trial, charge) &&
                                    !may_have_skipped_store(inquiry->subject->kernel, outcome, fault))) &&
             !is_fluke(inquiry, other, variation.inputs, fault)) {
             charge->assumption = retest->assumption;

@@ -195,6 +195,10 @@ void retest_with_other_sizes(struct retest *retest)
 {
     const struct subject *subject = retest->inquiry->subject;
     struct dim3 cta = retest->accused->trial.shape.cta;
+    /* Whether a ring hangs at a large round length decides what a short one is worth. */
+    vec_each (charge, &retest->charges)
+        if (!charge->assumption && is_mbarrier_hang(&charge->fault))
+            try_value(retest, open_inputs(retest, false), LARGE_PITCH, 1);
     retest_with_likeliest_sizes(retest);
     try_wider_pitches(retest);
     try_value(retest, open_inputs(retest, false), LARGE_PITCH, 1);

@@ -69,5 +69,6 @@ int64_t shortfall_of_rings(const struct outcome *outcome, bool has_targets)
     if (!outcome->phases || outcome->phases >= (ROUNDS - 1) * outcome->mbarriers)
         return outcome->phases && has_targets ? PAST_PROLOGUE : 1;
     uint32_t factor = (ROUNDS * outcome->mbarriers / outcome->phases) | 1;
+    factor = has_targets && factor < PAST_PROLOGUE ? PAST_PROLOGUE : factor;
     return factor < LARGEST ? factor : LARGEST;
 }

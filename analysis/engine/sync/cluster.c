@@ -4,6 +4,7 @@
 #include "analysis/engine/machine/memory.h"
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/schedule.h"
+#include "analysis/engine/sync/late_waits.h"
 
 struct cluster {
     struct threads arrived, waiting;
@@ -66,6 +67,9 @@ void run_cluster_barrier(struct machine *m, const struct op *op, const struct th
         cluster->last_arrival = op;
         threads_add(&cluster->unwaited, threads);
         (op->mnemonic->order == ORDER_RELAXED ? release_fenced : release_into)(m, &cluster->gathering, threads);
+        for (uint32_t w = 0; w < m->warps && op->mnemonic->order == ORDER_RELAXED; w++)
+            if (threads->warp[w])
+                note_blind_signal(m, lowest_thread(w, threads->warp[w]));
         threads_add(&cluster->arrived, threads);
         cluster_after_exit(m);
         return;

@@ -3,6 +3,8 @@
 #include "analysis/engine/machine/cells.h"
 #include "analysis/engine/machine/memory.h"
 #include "analysis/engine/machine/remote.h"
+#include "analysis/engine/sync/late_waits.h"
+#include "analysis/engine/sync/responses.h"
 #include "analysis/engine/sync/tensor_copies.h"
 
 /* With `.cta_group::2`, each target's signal goes to that block of its pair which is odd or even as the named one is.
@@ -21,6 +23,7 @@ static void deliver(struct machine *m, struct access_span accesses, uint32_t thr
     struct use use = use_of(m, signal, thread, signalled_cta(m, signal, thread, cta));
     if (!use.barrier)
         return;
+    note_signal(m, &use);
     uint32_t target = cta == NO_NODE ? cta_of_address(m, address_at(m, data, thread), thread) : cta;
     uint32_t watcher = use.barrier->cta, pair = mnemonic_has(data->op->mnemonic, MOD_CTA_PAIR);
     if (target < m->ctas && (target | pair) != (watcher | pair)) {
@@ -41,8 +44,7 @@ static void deliver(struct machine *m, struct access_span accesses, uint32_t thr
         return;
     }
     clock_advance(m, &use.barrier->gathering, use.barrier->actor, m->now);
-    use.barrier->origin |= cell_of(m, data->extent)->origin;
-    use.barrier->bytes_origin |= cell_of(m, data->extent)->origin;
+    trace_bytes(m, &use, data->extent);
     add_bytes(m, &use, -(int64_t)(data->extent ? (uint32_t)number_at(m, data->extent, thread) : data->size));
 }
 
@@ -54,7 +56,11 @@ bool run_signalling_copy(struct machine *m, const struct op *op, const struct th
     threads_each(thread, threads)
     {
         uint32_t mask = multicast_mask(m, op, thread), issued_at = m->now;
-        m->memory->cancellations += op_opcode(op) == OP_CLUSTERLAUNCHCONTROL_TRY_CANCEL;
+        note_blind_signal(m, thread);
+        if (op_opcode(op) == OP_CLUSTERLAUNCHCONTROL_TRY_CANCEL) {
+            m->memory->cancellations++;
+            start_request(m, accesses.items, thread);
+        }
         do
             deliver(m, accesses, thread, next_cta(&mask), issued_at);
         while (mask);

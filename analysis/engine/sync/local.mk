@@ -9,3 +9,5 @@ libptxlint_a_SOURCES += analysis/engine/sync/phases.c analysis/engine/sync/phase
 libptxlint_a_SOURCES += analysis/engine/sync/stalls.c analysis/engine/sync/stalls.h
 libptxlint_a_SOURCES += analysis/engine/sync/tensor_copies.c analysis/engine/sync/tensor_copies.h
 libptxlint_a_SOURCES += analysis/engine/sync/tensor_tiles.c analysis/engine/sync/tensor_tiles.h
+libptxlint_a_SOURCES += analysis/engine/sync/late_waits.c analysis/engine/sync/late_waits.h
+libptxlint_a_SOURCES += analysis/engine/sync/responses.c analysis/engine/sync/responses.h

@@ -4,6 +4,7 @@
 #include "analysis/engine/machine/memory.h"
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/schedule.h"
+#include "analysis/engine/sync/late_waits.h"
 #include "analysis/engine/sync/tensor_copies.h"
 
 enum { MOST_ARRIVALS = (1 << 20) - 1 };
@@ -17,8 +18,9 @@ static int64_t count_operand(const struct machine *m, const struct use *use, uin
 
 static int64_t bytes_operand(const struct machine *m, const struct use *use, uint32_t operand)
 {
-    use->barrier->bytes_origin |= cell_of(m, op_operand(use->access->op, operand))->origin;
-    return count_operand(m, use, operand);
+    value_id bytes = op_operand(use->access->op, operand);
+    trace_bytes(m, use, bytes);
+    return (uint32_t)number_at(m, bytes, use->thread);
 }
 
 static void give_result(struct machine *m, const struct use *use, uint64_t number)
@@ -51,6 +53,7 @@ static void initialise(struct machine *m, const struct use *use)
 {
     struct mbarrier *barrier = use->barrier;
     check_place(m, use);
+    check_late_wait(m, barrier);
     forget_tensor_copies(m, barrier);
     clock_drop(m, &barrier->gathering);
     clock_drop(m, &barrier->completed);
@@ -104,6 +107,8 @@ static void arrive_for_queue(struct machine *m, const struct use *use, enum queu
 {
     if (m->order->done[queue])
         clock_advance(m, &use->barrier->gathering, actor_of(m, queue, use->thread), m->now);
+    if (queue == QUEUE_CP_ASYNC)
+        note_blind_signal(m, use->thread);
     if (counts)
         arrive(m, use, 1);
 }
@@ -176,6 +181,7 @@ static void wait_on(struct machine *m, const struct access *access, const struct
     if (!use.barrier || !threads_any(&passed))
         return;
     use.barrier->is_seen = true;
+    note_passed_wait(m, &use, &passed);
     (access->order == ORDER_RELAXED ? acquire_relaxed : acquire)(m, &passed, use.barrier->completed);
 }
 
@@ -198,8 +204,10 @@ static void signal_to(struct machine *m, const struct access *access, const stru
                 struct threads issuer = only_thread(m, thread);
                 release_into(m, &use.barrier->gathering, &issuer);
             }
-            if (use.barrier)
+            if (use.barrier) {
+                note_signal(m, &use);
                 operate(m, &use);
+            }
         } while (mask);
     }
 }

@@ -14,6 +14,11 @@ bool prepare_mbarriers(struct machine *m, const struct access *access)
     if (!m->mbarriers) {
         m->mbarriers = arena_new(m->arena, struct mbarriers);
         m->mbarriers->awaited = arena_array(m->arena, struct mbarrier *, m->thread_count);
+        m->mbarriers->has_unseen_order = m->order->has_relaxed_mbarriers;
+        vec_each (each, &m->facts->accesses)
+            m->mbarriers->has_unseen_order |=
+                each->kind != ACCESS_MBARRIER && each->op->results.count &&
+                (access_is_strong(each) || m->subject->agenda.waits.polls[op_id(m->kernel, each->op)]);
     }
     bool known = !(address_origin(m, access) & FROM_STAND_IN) && m->kernel->uses[OP_MBARRIER_INIT];
     m->approximation |= known ? 0 : DERAILED;
@@ -52,6 +57,9 @@ struct fault *blame_use(struct machine *m, const struct use *use, enum fault_kin
     fault->offset = barrier->offset;
     /* The inputs may choose the stage of a ring. It is at the init that they could put an mbarrier in a wrong place. */
     fault->origin = barrier->origin | (address_origin(m, use->access) & (barrier->init ? ~FROM_INPUT : ~0));
+    /* Bytes decide when a phase ends, but not how many arrivals it gets. */
+    if (kind != FAULT_ARRIVALS_MISSING && kind != FAULT_PHASE_NEVER_COMES)
+        fault->origin |= barrier->any_bytes_origin;
     fault->count.expected = barrier->expected;
     fault->count.last_arrival = barrier->last_arrival;
     return fault;
@@ -124,6 +132,7 @@ void end_phase(struct machine *m, struct mbarrier *barrier)
     barrier->pending = barrier->expected;
     barrier->bytes = barrier->bytes_expected = 0;
     barrier->bytes_origin = 0;
+    barrier->host_bytes = (struct host_bytes){0};
     barrier->is_seen = false;
     threads_clear(&barrier->timed_out, m->warps);
     announce_change(m);
@@ -139,6 +148,21 @@ static void check_phase(struct machine *m, struct mbarrier *barrier)
     if (barrier->unsized_copy_at && barrier->bytes_origin)
         land_tensor_copies(m, barrier);
     end_phase(m, barrier);
+}
+
+void trace_bytes(const struct machine *m, const struct use *use, value_id bytes)
+{
+    struct mbarrier *barrier = use->barrier;
+    origin_set origin = cell_of(m, bytes)->origin;
+    if (!origin)
+        return;
+    int64_t offset;
+    value_id base = value_split_offset(&m->kernel->values, bytes, &offset);
+    barrier->bytes_origin |= origin;
+    barrier->any_bytes_origin |= origin;
+    barrier->host_bytes =
+        (struct host_bytes){barrier->host_bytes.terms + 1, use->access->op->effect == EFFECT_MBARRIER ? base : NO_VALUE,
+                            (uint32_t)(number_at(m, bytes, use->thread) - (uint64_t)offset)};
 }
 
 void add_bytes(struct machine *m, const struct use *use, int64_t bytes)

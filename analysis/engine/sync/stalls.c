@@ -55,6 +55,29 @@ static unsigned suspicion(const struct mbarrier *barrier)
     return !barrier->pending ? 3 : barrier->pending != barrier->expected || barrier->bytes ? 2 : 1;
 }
 
+static bool has_got_past(const struct machine *m, uint32_t thread, const struct loop *loop)
+{
+    if (threads_has(&m->live, thread))
+        return m->waiting_at[thread] && m->waiting_at[thread]->block > loop->last;
+    struct threads its_cta = threads_of_cta(m, &m->live, cta_of_thread(m, thread));
+    return !threads_any(&its_cta);
+}
+
+/* The outermost loop that a thread waits in, though its like in another block is done with it. */
+static const struct loop *find_uneven_loop(const struct machine *m)
+{
+    threads_each(thread, &m->spinning)
+    {
+        const struct loop *loop = awaited_by(m, thread) ? block_loop(m->kernel, m->waiting_at[thread]->block) : NULL;
+        while (loop && loop->parent)
+            loop = loop->parent;
+        for (uint32_t cta = 0; loop && !traits_of(m->subject, loop)->polls && cta < m->ctas; cta++)
+            if (has_got_past(m, cta * threads_per_cta(m) + m->index_in_cta[thread], loop))
+                return loop;
+    }
+    return NULL;
+}
+
 bool blame_mbarrier_stall(struct machine *m)
 {
     struct use use = {0};
@@ -79,6 +102,7 @@ bool blame_mbarrier_stall(struct machine *m)
             fault->count.expected - (lacks_bytes ? barrier->bytes - bytes_in_flight(m, barrier) : barrier->pending);
         fault->count.phase = barrier->phase;
         fault->count.partner_has_left = !threads_within(&m->existing, &m->live) && barrier->phase > 0;
+        fault->count.uneven_loop = find_uneven_loop(m);
         fault->stall = describe_stall(m);
     }
     return true;

@@ -2,12 +2,16 @@
 
 #include "analysis/engine/machine/cells.h"
 #include "analysis/engine/machine/memory.h"
+#include "analysis/engine/machine/record.h"
+
+#include <stdlib.h>
 
 enum { LEAST_BYTES = 16, LONGEST_GUESS = 64 << 10 };
 
 struct tensor_map {
     uint32_t bytes; /* or 0 while that is not known */
     uint32_t room;  /* the most that it can be */
+    uint32_t id;
 };
 
 struct flight {
@@ -19,8 +23,15 @@ struct flight {
     origin_set origin; /* of its addresses. Where a sample places it, that says nothing of its room. */
 };
 
+/* What some tensor copies had to bring in an earlier phase, by a number that the host passes. */
+struct precedent {
+    const struct op *expectation;
+    int64_t bytes;
+};
+
 struct tensor_copies {
-    struct map map_numbers, is_destination;
+    struct map map_numbers, is_destination, precedent_numbers;
+    VEC(struct precedent) precedents;
     VEC(struct tensor_map *) maps;
     VEC(struct flight) flights; /* the oldest first */
     VEC(uint32_t) destinations;
@@ -32,6 +43,7 @@ struct sum {
     int64_t least, most; /* of the others */
     uint32_t unsized;
     bool has_one_map; /* for all of those */
+    uint64_t maps;    /* a hash of theirs, in any order */
 };
 
 /* Two samples may give two pointers one number, so a map is told by its value too. */
@@ -43,7 +55,7 @@ static struct tensor_map *map_of(struct machine *m, const struct op *op, uint32_
     uint32_t *number = map_slot(m->arena, &all->map_numbers, mnemonic_has(op->mnemonic, MOD_HALO) ? m->now : key);
     if (!*number) {
         struct tensor_map *map = arena_new(m->arena, struct tensor_map);
-        *map = (struct tensor_map){box_bytes(m, op), MAX_SHARED_BYTES};
+        *map = (struct tensor_map){box_bytes(m, op), MAX_SHARED_BYTES, all->maps.count + 1};
         vec_push(m->arena, &all->maps, map);
         *number = all->maps.count;
     }
@@ -126,6 +138,7 @@ static struct sum sum_of(const struct machine *m, const struct mbarrier *barrier
             continue;
         sum.has_one_map &= !last || last == flight->map;
         last = flight->map;
+        sum.maps += scramble(flight->map->id);
         sum.unsized++;
         sum.least += LEAST_BYTES;
         sum.most += flight->map->room;
@@ -157,6 +170,28 @@ static void learn_sizes(struct machine *m, const struct mbarrier *barrier)
     }
 }
 
+/* Any number may be right, but the same copies cannot bring it in one phase and 16 more in another. */
+static void check_precedent(struct machine *m, const struct mbarrier *barrier)
+{
+    struct tensor_copies *all = m->tensor_copies;
+    struct host_bytes host = barrier->host_bytes;
+    struct sum sum = sum_of(m, barrier);
+    if (host.terms != 1 || !host.base || !sum.unsized || !barrier->last_expectation)
+        return;
+    struct precedent own = {barrier->last_expectation, barrier->bytes - sum.known};
+    uint64_t key = scramble(pair_key(host.base, host.number)) + sum.maps;
+    uint32_t *number = map_slot(m->arena, &all->precedent_numbers, key);
+    if (!*number) {
+        vec_push(m->arena, &all->precedents, own);
+        *number = all->precedents.count;
+    }
+    struct precedent first = all->precedents.items[*number - 1];
+    vec_each (flight, &all->flights)
+        if (flight->barrier == barrier && first.bytes != own.bytes && first.expectation != own.expectation)
+            record_breach(m, BREACH_MBARRIER_BYTES_DIFFER, own.expectation, flight->thread, first.expectation,
+                          llabs(own.bytes - first.bytes), 0);
+}
+
 /* Up to the next place that a copy has ever gone to, or the next mbarrier. */
 static uint32_t likely_bytes(const struct machine *m, const struct flight *flight)
 {
@@ -186,7 +221,9 @@ static void write_part(struct machine *m, const struct flight *flight, uint32_t 
 
 void land_tensor_copies(struct machine *m, struct mbarrier *barrier)
 {
-    if (!barrier->bytes_origin)
+    if (barrier->bytes_origin)
+        check_precedent(m, barrier);
+    else
         learn_sizes(m, barrier);
     struct sum sum = sum_of(m, barrier);
     int64_t slack = barrier->bytes_origin ? MAX_SHARED_BYTES : sum.known + sum.most - barrier->bytes;

@@ -92,7 +92,8 @@ static bool is_over_in_practice(struct machine *m, const struct tensor_access *e
 {
     if (!is_issued_before(m, earlier, later))
         return false;
-    if (is_by_warp(later))
+    /* Freed columns may go to another block, whose products do not queue behind these loads. */
+    if (is_by_warp(later) && (op_opcode(later->op) != OP_TCGEN05_DEALLOC || op_opcode(earlier->op) == OP_TCGEN05_ST))
         return true;
     if (op_opcode(earlier->op) != OP_TCGEN05_ST)
         return is_load_over(m, earlier, later);

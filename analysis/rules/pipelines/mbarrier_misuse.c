@@ -75,6 +75,20 @@ static void report_hang(struct lint *lint, const struct conviction *conviction)
                                       : "initialise it with the number of threads that arrive in each phase";
 }
 
+/* A warning, since the waiter has to fall a whole phase behind. */
+static void report_overtaken(struct lint *lint, const struct conviction *conviction)
+{
+    const struct fault *fault = &conviction->fault;
+    struct diagnostic *diagnostic = lint_report(
+        lint, fault->op->site, "this wait never ends if it comes late: the next phase does not wait for it");
+    diagnostic->level = LEVEL_WARNING;
+    if (fault->other)
+        lint_relate(lint, diagnostic, fault->other->site, ROLE_BARRIER, "that phase's last arrival is here");
+    add_witness(lint, diagnostic, conviction, "%s passes %s only before phase %u ends, and no later one does",
+                thread_name(lint, conviction, fault->thread), byte_name(lint, fault), fault->count.phase);
+    diagnostic->help = "check the parity, or let the next phase count an arrival that follows this wait";
+}
+
 static void check(struct lint *lint)
 {
     bool is_unready = false;
@@ -87,6 +101,8 @@ static void check(struct lint *lint)
             report_excess(lint, conviction);
         else if (is_mbarrier_hang(&conviction->fault) && !is_reported(lint, &conviction->fault))
             report_hang(lint, conviction);
+        else if (kind == FAULT_WAIT_OVERTAKEN && !is_reported(lint, &conviction->fault))
+            report_overtaken(lint, conviction);
         is_unready |= kind == FAULT_MBARRIER_NOT_READY;
     }
 }
@@ -98,7 +114,8 @@ const struct rule rule_mbarrier_misuse = {
     .summary = "An mbarrier is used before its init is visible, or its arrivals, bytes or parity cannot match.",
     .why = "A phase ends only when exactly the counted arrivals and the expected bytes are in. Too few hang the block, "
            "and too many, or a parity out of step, let a waiter through early. So does a plain store over a live "
-           "mbarrier. A wait on another block's mbarrier, or a count beyond its 20 bits, stops the kernel.",
+           "mbarrier. A wait on another block's mbarrier, or a count beyond its 20 bits, stops the kernel. A wait for "
+           "a parity hangs if it can come after the next phase has ended.",
     .silent_on = "Rings with full and empty barriers; `mbarrier.inval` by the last thread to leave.",
     .bad = "mbarrier.init.shared.b64 [empty], 128;\n"
            "@%lane0 mbarrier.arrive.shared.b64 _, [empty];",

@@ -1,4 +1,5 @@
 /* Ordinary shared stores that the asynchronous proxy reads with no fence between. */
+#include "analysis/rules/breaches.h"
 #include "analysis/rules/witness.h"
 
 static bool changes_global_map(const struct op *op)
@@ -37,6 +38,7 @@ static void check(struct lint *lint)
 {
     if (lint->kernel->uses[OP_CP_ASYNC_BULK_TENSOR])
         check_tensor_maps(lint);
+    report_breaches(lint);
     convictions_each (conviction, lint, FAULT_NO_PROXY_FENCE) {
         const struct fault *fault = &conviction->fault;
         if (is_reported(lint, fault))
@@ -58,11 +60,13 @@ const struct rule rule_proxy_fence = {
     .level = LEVEL_WARNING,
     .summary =
         "A bulk copy, `wgmma` or `tcgen05.mma` reads ordinary shared stores with no `fence.proxy.async` between.",
-    .why = "These instructions read through another path than loads do. A barrier orders the stores for other threads, "
-           "but not for that path. A tensor map that the kernel has rewritten needs `fence.proxy.tensormap` in the "
-           "same way.",
+    .why =
+        "These instructions read through another path than loads do. A barrier orders the stores for other threads, "
+        "but not for that path. A tensor map that the kernel has rewritten needs `fence.proxy.tensormap` in the "
+        "same way, and the answer to a `clusterlaunchcontrol.try_cancel` needs the fence between its readers and the "
+        "next request.",
     .silent_on = "Data that `cp.async` wrote; a fence in the issuing thread alone; `mbarrier.init`; a read followed by "
-                 "an asynchronous overwrite.",
+                 "a copy that overwrites it.",
     .bad = "st.shared.u32 [%own], %v;\n"
            "bar.sync 0;\n"
            "@%first cp.async.bulk.global.shared::cta.bulk_group [%to], [tile], 1024;",
