@@ -65,7 +65,7 @@ static void place_threads(struct machine *m, uint32_t thread_total)
 static void retire(struct machine *m)
 {
     threads_remove(&m->live, &m->running);
-    threads_each(thread, &m->running) m->waiting_at[thread] = NULL;
+    note_waiting(m, &m->running, NULL);
     collectives_after_exit(m);
     barriers_after_exit(m);
     cluster_after_exit(m);

@@ -43,7 +43,7 @@ void refine_sheet(struct machine *m, struct area *area, uint32_t offset, unsigne
     struct sheet *sheet = &area->sheets[offset / SHEET_BYTES], coarse = *sheet;
     /* An area that is smaller than a sheet never grows. */
     uint32_t count = (((area->size < SHEET_BYTES ? area->size : SHEET_BYTES) - 1) >> shift) + 1;
-    *sheet = (struct sheet){zeroed(m, count, sizeof *sheet->shadows), offset - offset % SHEET_BYTES, shift};
+    *sheet = (struct sheet){arena_array(m->arena, struct shadow, count), offset - offset % SHEET_BYTES, shift};
     for (uint32_t i = 0; i < count && coarse.shadows; i++)
         sheet->shadows[i] = *shadow_in(&coarse, i << shift);
 }

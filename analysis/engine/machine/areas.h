@@ -39,6 +39,8 @@ struct area {
     bool has_unsized_copy; /* so bytes that seem unwritten may not be */
     bool *written;
     struct sheet *sheets;
+    struct interval *interval; /* see postponed.h */
+    uint32_t last_unusual;     /* the time of the last access that was shadowed thread by thread */
     uint8_t *bytes;
     origin_set *origins;
     undefined_id *undefined;

@@ -78,8 +78,8 @@ static void pass_undefined(struct machine *m, const struct step *step, const str
 /* A hash of data is as good a float as any. A hash of known numbers, or one used as an integer, is not. */
 static origin_set origin_of_result(const struct formula *formula, origin_set operands)
 {
-    bool is_hashed = value_is_opaque(formula->value) && !formula->exact;
-    return is_hashed && !(formula->value->is_float && operands & FROM_DATA) ? operands | FROM_STAND_IN : operands;
+    bool is_hashed = formula->kind >= VALUE_OPAQUE && !formula->exact;
+    return is_hashed && !(formula->is_float && operands & FROM_DATA) ? operands | FROM_STAND_IN : operands;
 }
 
 void compute_step(struct machine *m, const struct step *step)
@@ -93,18 +93,18 @@ void compute_step(struct machine *m, const struct step *step)
     if (step->kind == STEP_TRACK)
         return;
 
-    struct formula formula = formula_of(m->subject, step->subject);
+    struct formula formula = formula_of(m->subject, step);
     result->origin = origin_of_result(&formula, a->origin | b->origin | c->origin);
     if (!a->varies && !b->varies && !c->varies) {
         result->scalar = compute_one(&formula, a->scalar, b->scalar, c->scalar);
         /* Sums and products of zeros are no hash, so an iteration that starts from zero is real. */
-        if (formula.value->kind >= VALUE_FLOAT_ADD && !result->scalar)
+        if (formula.kind >= VALUE_FLOAT_ADD && !result->scalar)
             result->origin = a->origin | b->origin | c->origin;
         result->varies = false;
         result->version++;
         return;
     }
-    const struct column operands[] = {running_part(m, a), running_part(m, b), running_part(m, c)};
+    struct column operands[] = {running_part(m, a), running_part(m, b), running_part(m, c)};
     /* Threads that are elsewhere keep what they have computed. */
     bool replaces_all =
         m->stretch.count == m->thread_count || (step->is_fleeting && !m->program->slice.questions.follows_undefined);

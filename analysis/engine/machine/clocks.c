@@ -122,6 +122,9 @@ void order_start(struct machine *m)
     order->of_thread = arena_alloc(m->arena, m->thread_count, sizeof(struct vector_clock *));
     for (uint32_t thread = 0; thread < m->thread_count; thread++)
         order->of_thread[thread] = nothing;
+    order->meetings = arena_array(m->arena, struct meeting, m->ctas);
+    for (uint32_t cta = 0; cta < m->ctas; cta++)
+        clock_share(m, &order->meetings[cta].clock, nothing);
 }
 
 /* A warpgroup's products are one queue: libraries let any one thread's wait speak for all four warps. */
@@ -155,26 +158,58 @@ bool is_known_in_shared(const struct machine *m, uint32_t thread, uint32_t actor
            (first && actor < m->thread_count && m->order->of_thread[thread]->time[first + actor] >= time);
 }
 
+/* How many threads in a row have the clock of the first. */
+static uint32_t count_alike(const struct machine *m, uint32_t first, uint32_t end)
+{
+    struct vector_clock *const *clocks = m->order->of_thread;
+    uint32_t next = first + 1;
+    while (next < end && clocks[next] == clocks[first])
+        next++;
+    return next - first;
+}
+
+/* The threads have one clock so far. */
+static void hand_out(struct machine *m, uint32_t first, uint32_t count, struct vector_clock *clock)
+{
+    struct vector_clock **clocks = &m->order->of_thread[first], *old = clocks[0];
+    clock->owners += count;
+    old->owners -= count - 1;
+    clock_drop(m, &old);
+    for (uint32_t i = 0; i < count; i++)
+        clocks[i] = clock;
+}
+
+static void release_queue(const struct machine *m, uint32_t *times, enum queue queue, struct range span)
+{
+    const uint32_t *done = m->order->done[queue];
+    if (queue != QUEUE_WGMMA) {
+        take_later(&times[actor_of(m, queue, span.first)], &done[span.first], span.count);
+        return;
+    }
+    for (uint32_t thread = span.first; thread < span.first + span.count; thread++) {
+        uint32_t *time = &times[actor_of(m, queue, thread)];
+        *time = *time < done[thread] ? done[thread] : *time;
+    }
+}
+
 void release_into(struct machine *m, struct vector_clock **into, const struct threads *threads)
 {
     struct order_state *order = m->order;
     const struct vector_clock *last = NULL;
-    threads_each(thread, threads)
-    {
-        if (order->of_thread[thread] != last)
-            clock_join(m, into, order->of_thread[thread]);
-        last = order->of_thread[thread];
-    }
-    uint32_t *times = own(m, into)->time;
-    threads_each(thread, threads) times[thread] = m->now;
-    for (unsigned kind = QUEUE_CP_ASYNC; kind < CLOCK_KINDS; kind++) {
-        if (!order->done[kind])
-            continue;
-        threads_each(thread, threads)
-        {
-            uint32_t *time = &times[actor_of(m, (enum queue)kind, thread)];
-            *time = *time < order->done[kind][thread] ? order->done[kind][thread] : *time;
+    spans_each (span, threads) {
+        for (uint32_t at = span.first, end = at + span.count; at < end; at += count_alike(m, at, end)) {
+            if (order->of_thread[at] != last)
+                clock_join(m, into, order->of_thread[at]);
+            last = order->of_thread[at];
         }
+    }
+    uint32_t *times = own(m, into)->time, now = m->now;
+    spans_each (span, threads) {
+        for (size_t i = 0; i < span.count; i++)
+            times[span.first + i] = now;
+        for (unsigned kind = QUEUE_CP_ASYNC; kind < CLOCK_KINDS; kind++)
+            if (order->done[kind])
+                release_queue(m, times, (enum queue)kind, span);
     }
     spend(m, 2 * (uint64_t)m->warps);
 }
@@ -182,18 +217,40 @@ void release_into(struct machine *m, struct vector_clock **into, const struct th
 void acquire(struct machine *m, const struct threads *threads, struct vector_clock *clock)
 {
     struct vector_clock *before = NULL, *after = NULL;
-    threads_each(thread, threads)
-    {
-        struct vector_clock **own_clock = &m->order->of_thread[thread];
-        if (*own_clock != before) {
-            clock_share(m, &before, *own_clock);
-            clock_share(m, &after, *own_clock);
-            clock_join(m, &after, clock);
+    spans_each (span, threads) {
+        for (uint32_t at = span.first, end = at + span.count, count; at < end; at += count) {
+            if (m->order->of_thread[at] != before) {
+                clock_share(m, &before, m->order->of_thread[at]);
+                clock_share(m, &after, before);
+                clock_join(m, &after, clock);
+            }
+            count = count_alike(m, at, end);
+            hand_out(m, at, count, after);
         }
-        clock_share(m, own_clock, after);
     }
     clock_drop(m, &before);
     clock_drop(m, &after);
+    spend(m, 2 * (uint64_t)m->warps);
+}
+
+static void adopt(struct machine *m, const struct threads *threads, struct vector_clock *clock)
+{
+    spans_each (span, threads) {
+        for (uint32_t at = span.first, end = at + span.count, count; at < end; at += count) {
+            count = count_alike(m, at, end);
+            hand_out(m, at, count, clock);
+        }
+    }
+    if (threads_count(threads) == volume(m->trial->shape.cta)) {
+        struct meeting *meeting = &m->order->meetings[cta_of_thread(m, threads_first(threads))];
+        meeting->time = m->now;
+        clock_share(m, &meeting->clock, clock);
+    }
+}
+
+void meet(struct machine *m, const struct threads *threads, struct vector_clock *clock)
+{
+    adopt(m, threads, clock);
     spend(m, 2 * (uint64_t)m->warps);
 }
 
@@ -201,8 +258,22 @@ void synchronise(struct machine *m, const struct threads *threads)
 {
     struct vector_clock *common = NULL;
     release_into(m, &common, threads);
-    threads_each(thread, threads) clock_share(m, &m->order->of_thread[thread], common);
+    adopt(m, threads, common);
     clock_drop(m, &common);
+}
+
+WIDEST_VECTORS static bool are_all(struct vector_clock *const *clocks, uint32_t count, const struct vector_clock *clock)
+{
+    uintptr_t differing = 0;
+    for (uint32_t i = 0; i < count; i++)
+        differing |= (uintptr_t)clocks[i] ^ (uintptr_t)clock;
+    return !differing;
+}
+
+bool knows_only_meeting(const struct machine *m, uint32_t cta)
+{
+    return are_all(&m->order->of_thread[(size_t)cta * threads_per_cta(m)], volume(m->trial->shape.cta),
+                   m->order->meetings[cta].clock);
 }
 
 static enum queue queue_of_group(enum opcode opcode)

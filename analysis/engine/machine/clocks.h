@@ -25,6 +25,12 @@ struct vector_clock {
     uint32_t time[];
 };
 
+/* The last time that all threads of a block waited for one another, and what they knew then. */
+struct meeting {
+    uint32_t time;
+    struct vector_clock *clock;
+};
+
 struct order_state {
     uint32_t actor_count, first_mbarrier;
     uint32_t first_actor[CLOCK_KINDS]; /* 0 for a kind that the kernel does not use, the threads aside */
@@ -33,6 +39,7 @@ struct order_state {
     uint32_t *commit_count[CLOCK_KINDS];
     struct vector_clock **of_thread;
     struct vector_clock **at_proxy_fence; /* by thread: what it knew at its last. NULL before the first. */
+    struct meeting *meetings;             /* by block */
     struct vector_clock *free_clocks;
     uint32_t horizon; /* an op of unknown effect may have ordered everything before this */
 
@@ -73,6 +80,12 @@ struct vector_clock *clock_of_shared(struct machine *m, struct vector_clock *clo
 void release_into(struct machine *m, struct vector_clock **into, const struct threads *threads);
 void acquire(struct machine *m, const struct threads *threads, struct vector_clock *clock);
 void synchronise(struct machine *m, const struct threads *threads);
+
+/* As `acquire`, for threads of one block that have each released into the clock. */
+void meet(struct machine *m, const struct threads *threads, struct vector_clock *clock);
+
+/* Whether no thread of the block has learnt anything since its last meeting. */
+bool knows_only_meeting(const struct machine *m, uint32_t cta);
 
 void run_async_group(struct machine *m, const struct op *op, const struct threads *threads);
 

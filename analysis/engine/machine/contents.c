@@ -37,6 +37,7 @@ static inline uint64_t get_number(const uint8_t *bytes, uint32_t size)
 static inline void put_number(uint8_t *bytes, uint32_t size, uint64_t number)
 {
     switch (size) {
+    case sizeof(uint16_t): memcpy(bytes, &number, sizeof(uint16_t)); break;
     case sizeof(uint32_t): memcpy(bytes, &number, sizeof(uint32_t)); break;
     case sizeof(uint64_t): memcpy(bytes, &number, sizeof(uint64_t)); break;
     default:
@@ -67,23 +68,6 @@ static inline void write_word(const struct area *area, uint32_t offset, uint32_t
         area->origins[granule] = adds ? area->origins[granule] | word.origin : word.origin;
         area->undefined[granule] = adds && !word.undefined ? area->undefined[granule] : word.undefined;
     }
-}
-
-/* The same for the usual word, which is one granule of four bytes. */
-enum { WORD_SHIFT = 2, WORD_BYTES = 1 << WORD_SHIFT };
-
-static inline struct word read_granule(const struct area *area, uint32_t offset)
-{
-    uint32_t granule = offset >> WORD_SHIFT;
-    return (struct word){get_number(&area->bytes[offset], WORD_BYTES), area->origins[granule], area->undefined[granule],
-                         area->written[granule]};
-}
-
-static inline void write_granule(const struct area *area, uint32_t offset, struct word word)
-{
-    put_number(&area->bytes[offset], WORD_BYTES, word.number);
-    area->origins[offset >> WORD_SHIFT] = word.origin;
-    area->undefined[offset >> WORD_SHIFT] = word.undefined;
 }
 
 static void give_result(struct machine *m, value_id result, uint32_t thread, struct word word)
@@ -123,31 +107,55 @@ void load_contents(struct machine *m, const struct touch *touch, bool is_global,
     }
 }
 
+/* With a constant size, this is a move for each strand. */
+__attribute__((always_inline)) static inline void get_numbers(uint64_t *restrict numbers, const uint8_t *bytes,
+                                                              struct strands strands, uint32_t shift_by, uint32_t size,
+                                                              uint64_t mask)
+{
+    for (uint32_t i = 0; i < strands.count; i++)
+        numbers[strands.threads[i]] = get_number(&bytes[strands.addresses[i] + shift_by], size) & mask;
+}
+
+static origin_set origin_of_words(const struct area *area, struct strands strands, uint32_t shift_by, uint32_t size)
+{
+    origin_set origin = 0;
+    for (uint32_t i = 0; i < strands.count; i++) {
+        uint32_t first = (strands.addresses[i] + shift_by) >> area->shift;
+        origin_set own = area->origins[first];
+        bool written = area->written[first];
+        for (uint32_t granule = 1; granule < size >> area->shift; granule++) {
+            own |= area->origins[first + granule];
+            written |= area->written[first + granule];
+        }
+        origin |= written ? own : FROM_DATA | FROM_STAND_IN;
+    }
+    return origin;
+}
+
 void load_strands(struct machine *m, const struct touch *touch, const struct strands *strands, uint32_t shift_by,
                   undefined_id unwritten)
 {
     struct range results = touch->access->op->results;
     uint32_t size = touch->size / results.count;
     need_contents(m, touch->area);
-    const struct area area = *touch->area;
-    const struct strands all = *strands;
+    const struct area *area = touch->area;
     for (value_id id = results.first; id < results.first + results.count && size; id++, shift_by += size) {
         struct cell *cell = cell_of(m, id);
-        uint64_t *numbers = cell->threads, mask = bit_mask(kernel_value(m->kernel, id)->bits);
-        origin_set origin = area.is_murky ? FROM_DATA | FROM_STAND_IN : 0;
+        uint64_t mask = bit_mask(kernel_value(m->kernel, id)->bits);
         if (!m->program->cell_of[id])
             continue;
-        spend(m, all.count / 8);
-        bool is_usual = size == WORD_BYTES && area.shift == WORD_SHIFT;
-        for (uint32_t i = 0; i < all.count; i++) {
-            uint32_t offset = all.addresses[i] + shift_by;
-            struct word word = is_usual ? read_granule(&area, offset) : read_word(&area, offset, size);
-            numbers[all.threads[i]] = word.number & mask;
-            origin |= word.written ? word.origin : FROM_DATA | FROM_STAND_IN;
+        spend(m, strands->count / 8);
+        if (size == sizeof(uint32_t))
+            get_numbers(cell->threads, area->bytes, *strands, shift_by, sizeof(uint32_t), mask);
+        else
+            get_numbers(cell->threads, area->bytes, *strands, shift_by, size, mask);
+        cell->origin |= area->is_murky ? FROM_DATA | FROM_STAND_IN : 0;
+        cell->origin |= origin_of_words(area, *strands, shift_by, size);
+        for (uint32_t i = 0; i < strands->count && m->program->slice.questions.follows_undefined; i++) {
+            struct word word = read_word(area, strands->addresses[i] + shift_by, size);
             if (word.undefined || (!word.written && unwritten))
-                cell_undefine(m, cell, all.threads[i], word.undefined ? word.undefined : unwritten);
+                cell_undefine(m, cell, strands->threads[i], word.undefined ? word.undefined : unwritten);
         }
-        cell->origin |= origin;
     }
 }
 
@@ -230,37 +238,65 @@ void store_contents(struct machine *m, const struct touch *touch)
         announce_change(m);
 }
 
+/* Sets a byte for each granule of the strands. */
+static void fill_granules(uint8_t *restrict granules, unsigned shift, struct strands strands, uint32_t shift_by,
+                          uint32_t size, uint8_t byte)
+{
+    for (uint32_t part = 0; part < size; part += 1U << shift)
+        for (uint32_t i = 0; i < strands.count; i++)
+            granules[(strands.addresses[i] + shift_by + part) >> shift] = byte;
+}
+
 void mark_strands_written(const struct touch *touch, struct strands strands, uint32_t shift_by)
 {
-    bool *written = touch->area->written;
-    unsigned shift = touch->area->shift;
-    for (uint32_t part = 0, size = touch->size; part < size; part += 1U << shift)
-        for (uint32_t i = 0; i < strands.count; i++)
-            written[(strands.addresses[i] + shift_by + part) >> shift] = true;
+    fill_granules((uint8_t *)touch->area->written, touch->area->shift, strands, shift_by, touch->size, true);
     touch->area->any_written = true;
+}
+
+__attribute__((always_inline)) static inline void put_numbers(uint8_t *restrict bytes, const uint64_t *numbers,
+                                                              struct strands strands, uint32_t shift_by, uint32_t size)
+{
+    for (uint32_t i = 0; i < strands.count; i++)
+        put_number(&bytes[strands.addresses[i] + shift_by], size, numbers[strands.threads[i]]);
+}
+
+/* By thread, as `made_up_word` has them. */
+static const uint64_t *make_up_numbers(const struct machine *m, struct strands strands, uint32_t shift_by)
+{
+    uint64_t *restrict numbers = m->spare[0];
+    for (uint32_t i = 0; i < strands.count; i++)
+        numbers[strands.threads[i]] = made_up_word(m, m->now, strands.addresses[i] + shift_by).number;
+    return numbers;
+}
+
+static void store_element(struct machine *m, const struct area *area, value_id value, struct strands strands,
+                          uint32_t shift_by, uint32_t size)
+{
+    const struct cell *cell = cell_of(m, value);
+    bool is_computed = value && has_number(m, value);
+    const uint64_t *numbers = is_computed ? cell_spread(m, cell, 0) : make_up_numbers(m, strands, shift_by);
+    origin_set origin = is_computed ? cell->origin : FROM_DATA | FROM_STAND_IN;
+    if (m->program->slice.questions.follows_undefined || size < 1U << area->shift) {
+        for (uint32_t i = 0; i < strands.count; i++)
+            write_word(area, strands.addresses[i] + shift_by, size,
+                       (struct word){numbers[strands.threads[i]], origin, undefined_at(cell, strands.threads[i])});
+        return;
+    }
+    if (size == sizeof(uint32_t))
+        put_numbers(area->bytes, numbers, strands, shift_by, sizeof(uint32_t));
+    else
+        put_numbers(area->bytes, numbers, strands, shift_by, size);
+    fill_granules(area->origins, area->shift, strands, shift_by, size, origin);
 }
 
 void store_strands(struct machine *m, struct touch *touch, const struct strands *strands, uint32_t shift_by)
 {
-    const struct strands all = *strands;
-    need_contents(m, touch->area);
-    const struct area area = *touch->area;
+    struct ids data = touch->access->data;
     uint32_t size = element_bytes(touch);
-    for (uint32_t element = 0; element < touch->size / size; element++, shift_by += size) {
-        value_id value = element < touch->access->data.count ? touch->access->data.items[element] : NO_VALUE;
-        const struct cell cell = *cell_of(m, value);
-        bool is_computed = value && has_number(m, value), is_usual = size == WORD_BYTES && area.shift == WORD_SHIFT;
-        spend(m, all.count / 8);
-        for (uint32_t i = 0; i < all.count; i++) {
-            uint32_t thread = all.threads[i], offset = all.addresses[i] + shift_by;
-            struct word word =
-                is_computed ? (struct word){cell_at(&cell, thread), cell.origin} : made_up_word(m, m->now, offset);
-            word.undefined = undefined_at(&cell, thread);
-            if (is_usual)
-                write_granule(&area, offset, word);
-            else
-                write_word(&area, offset, size, word);
-        }
+    need_contents(m, touch->area);
+    for (uint32_t i = 0; i < touch->size / size; i++) {
+        spend(m, strands->count / 8);
+        store_element(m, touch->area, i < data.count ? data.items[i] : NO_VALUE, *strands, shift_by + i * size, size);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/engine/machine/cells.h"
 #include "analysis/engine/machine/contents.h"
 #include "analysis/engine/machine/global_access.h"
+#include "analysis/engine/machine/postponed.h"
 #include "analysis/engine/plan/columns.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ struct gather {
     struct threads threads;
     struct strands strands;
     struct span span;
+    uint64_t hash;      /* of the strands; 0 until it is asked for */
     uint32_t differing; /* the bits in which any two addresses differ */
 };
 
@@ -92,9 +94,18 @@ WIDEST_VECTORS static void fill_gather(struct gather *gather, const uint64_t *ba
     gather->strands.count = count;
     gather->span = span;
     gather->differing = differing;
+    gather->hash = 0;
 }
 
-static const struct gather *gather_for(struct machine *m, const struct visit *visit, const struct threads *threads)
+WIDEST_VECTORS static uint64_t hash_strands(const struct strands *strands)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < strands->count; i++)
+        hash += scramble(pair_key(strands->addresses[i], strands->threads[i] + 1U));
+    return hash;
+}
+
+static struct gather *gather_for(struct machine *m, const struct visit *visit, const struct threads *threads)
 {
     const struct access *access = visit->touch.access;
     if (!m->memory->gathers) {
@@ -191,7 +202,7 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
 {
     struct touch *touch = &visit->touch;
     const struct region *region = visit->region;
-    const struct gather *gather = gather_for(m, visit, threads);
+    struct gather *gather = gather_for(m, visit, threads);
     struct strands strands = gather->strands;
     if (!strands.count)
         return true;
@@ -217,7 +228,8 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
     if (visit->checks_races) {
         need_shadows(m, area);
         spend(m, 1 + strands.count * (1 + (touch->size >> area->shift)) / 8);
-        shadow_strands(m, touch, &strands, shift_by);
+        gather->hash = gather->hash ? gather->hash : hash_strands(&gather->strands);
+        shadow_or_postpone(m, touch, &strands, strays ? hash_strands(&strands) : gather->hash, shift_by);
     }
     if (visit->wants_results)
         load_strands(m, touch, &strands, shift_by, visit->unwritten);

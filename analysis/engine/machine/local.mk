@@ -12,6 +12,7 @@ libptxlint_a_SOURCES += analysis/engine/machine/global_access.c analysis/engine/
 libptxlint_a_SOURCES += analysis/engine/machine/machine.h
 libptxlint_a_SOURCES += analysis/engine/machine/memory.c analysis/engine/machine/memory.h
 libptxlint_a_SOURCES += analysis/engine/machine/outside.c analysis/engine/machine/outside.h
+libptxlint_a_SOURCES += analysis/engine/machine/postponed.c analysis/engine/machine/postponed.h
 libptxlint_a_SOURCES += analysis/engine/machine/record.c analysis/engine/machine/record.h
 libptxlint_a_SOURCES += analysis/engine/machine/remote.c analysis/engine/machine/remote.h
 libptxlint_a_SOURCES += analysis/engine/machine/schedule.c analysis/engine/machine/schedule.h

@@ -2,10 +2,18 @@
 
 #include <string.h>
 
+void note_waiting(struct machine *m, const struct threads *threads, const struct op *op)
+{
+    const struct op **waiting_at = m->waiting_at;
+    spans_each (span, threads)
+        for (size_t i = 0; i < span.count; i++)
+            waiting_at[span.first + i] = op;
+}
+
 void park(struct machine *m, const struct threads *threads, const struct op *op)
 {
     threads_add(&m->parked, threads);
-    threads_each(thread, threads) m->waiting_at[thread] = op;
+    note_waiting(m, threads, op);
     m->reschedule = true;
 }
 

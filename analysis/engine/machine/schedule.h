@@ -10,6 +10,9 @@
 /* How often threads that poll are let try again, with nothing changed, before their wait counts as endless. */
 enum { IDLE_WAKES = 4 };
 
+/* Sets what they wait at, which is NULL once they have left. */
+void note_waiting(struct machine *m, const struct threads *threads, const struct op *op);
+
 /* The threads stop after the op, until they are released. */
 void park(struct machine *m, const struct threads *threads, const struct op *op);
 void resume(struct machine *m, const struct threads *threads);

@@ -89,6 +89,8 @@ typedef void shadow_visitor(struct machine *, const struct touch *, struct shado
 
 static inline void visit_sheets(struct machine *m, struct touch *touch, shadow_visitor *visit)
 {
+    uint32_t *unusual = &touch->area->last_unusual;
+    *unusual = touch->access->queue == QUEUE_NONE && *unusual != UINT32_MAX ? m->now : UINT32_MAX;
     for (uint32_t at = touch->offset, end = at + touch->size, stop; at < end; at = stop) {
         stop = at - at % SHEET_BYTES + SHEET_BYTES;
         stop = stop < end ? stop : end;
@@ -199,5 +201,25 @@ void shadow_strands(struct machine *m, struct touch *touch, const struct strands
         touch->actor = batch.first_actor + touch->thread;
         touch->root_offset = touch->area_offset + touch->offset;
         (reads ? shadow_read : shadow_write)(m, touch);
+    }
+}
+
+void leave_marks(struct machine *m, struct area *area, const struct burst *burst, const struct strands *strands,
+                 const struct vector_clock *clock)
+{
+    unsigned shift = widest_shift(m, area, burst->size);
+    for (uint32_t i = 0; i < strands->count; i++) {
+        uint32_t offset = strands->addresses[i] + burst->shift_by;
+        const struct sheet *sheet = &area->sheets[offset / SHEET_BYTES];
+        if (!is_fine_enough(sheet, shift))
+            refine_sheet(m, area, offset, shift);
+        struct mark mark = {burst->time, strands->threads[i]};
+        for (struct shadow *each = shadow_in(sheet, offset), *last = shadow_in(sheet, offset + burst->size - 1);
+             each <= last; each++) {
+            if (burst->reads)
+                remember_read(each, clock->time, mark);
+            else
+                each->write = mark;
+        }
     }
 }

@@ -15,4 +15,14 @@ void shadow_read(struct machine *m, struct touch *touch);
 void shadow_write(struct machine *m, struct touch *touch);
 void shadow_strands(struct machine *m, struct touch *touch, const struct strands *strands, uint32_t shift_by);
 
+/* A plain read or write by many threads. */
+struct burst {
+    uint32_t time, shift_by, size;
+    bool reads;
+};
+
+/* For a burst that is known not to race, by threads that all had this clock. */
+void leave_marks(struct machine *m, struct area *area, const struct burst *burst, const struct strands *strands,
+                 const struct vector_clock *clock);
+
 #endif

@@ -4,6 +4,7 @@
 #include "analysis/engine/machine/contents.h"
 #include "analysis/engine/machine/fences.h"
 #include "analysis/engine/machine/operands.h"
+#include "analysis/engine/machine/postponed.h"
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/remote.h"
 
@@ -134,8 +135,10 @@ static void touch_bytes(struct machine *m, struct visit *visit, enum space space
 {
     struct touch *touch = &visit->touch;
     enum access_kind kind = touch->access->kind;
-    if (can_race(visit, space) && !touch->area->sheets)
+    if (can_race(visit, space)) {
         need_shadows(m, touch->area);
+        catch_up(m, touch->area);
+    }
     undefined_id unwritten = visit->checks_unwritten && space == SPACE_SHARED ? check_written(m, visit) : 0;
     if (kind == ACCESS_READ)
         read_bytes(m, visit, space, unwritten);

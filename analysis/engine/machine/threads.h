@@ -2,6 +2,7 @@
 #ifndef PTXLINT_ANALYSIS_ENGINE_MACHINE_THREADS_H
 #define PTXLINT_ANALYSIS_ENGINE_MACHINE_THREADS_H
 
+#include "analysis/ir/kernel.h"
 #include "analysis/launch/launch.h"
 
 enum { MAX_WARPS = 128, MAX_THREADS = MAX_WARPS * WARP_SIZE, WARPGROUP_WARPS = 4 };
@@ -97,6 +98,28 @@ static inline uint32_t threads_first(const struct threads *set)
             return lowest_thread(w, set->warp[w]);
     return NO_THREAD;
 }
+
+/* The first thread from there on that is in the set, or else the first that is not. The end of the set if none is. */
+static inline uint32_t threads_seek(const struct threads *set, uint32_t from, bool is_member)
+{
+    uint32_t wanted = UINT32_MAX << from % WARP_SIZE;
+    for (uint32_t w = from / WARP_SIZE; w < set->warps; w++, wanted = UINT32_MAX) {
+        uint32_t bits = (is_member ? set->warp[w] : ~set->warp[w]) & wanted;
+        if (bits)
+            return lowest_thread(w, bits);
+    }
+    return set->warps * WARP_SIZE;
+}
+
+static inline struct range threads_span(const struct threads *set, uint32_t from)
+{
+    uint32_t first = threads_seek(set, from, true);
+    return (struct range){first, threads_seek(set, first, false) - first};
+}
+
+/* Visits each row of neighbours in the set. There is mostly one, and a loop over it can be vectorised. */
+#define spans_each(span, set)                                                                                          \
+    for (struct range span = threads_span(set, 0); span.count; span = threads_span(set, span.first + span.count))
 
 /* Visits the threads among the `bits` of one warp. */
 #define bits_each(thread, warp, bits)                                                                                  \

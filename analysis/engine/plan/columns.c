@@ -26,52 +26,40 @@ WIDEST_VECTORS void copy_lanes(uint64_t *restrict to, const uint64_t *restrict f
 }
 
 /* The commonest ways in which some operands are the same in all threads get loops of their own. */
-struct operands {
-    struct column a, b, c;
-    uint64_t name, mask;
-    unsigned width;
-    uint32_t count;
-};
-
-__attribute__((always_inline)) static inline void apply(enum value_kind kind, unsigned arity, uint64_t *restrict out,
-                                                        struct operands in)
+__attribute__((always_inline)) static inline void apply(enum value_kind kind, unsigned arity,
+                                                        const struct formula *formula, uint64_t *restrict out,
+                                                        const struct column in[3], size_t count)
 {
-    const uint64_t *restrict a = in.a.each, *restrict b = in.b.each, *restrict c = in.c.each;
+    const uint64_t *restrict a = in[0].each, *restrict b = in[1].each, *restrict c = in[2].each;
+    uint64_t same_a = in[0].same, same_b = in[1].same, same_c = in[2].same, name = formula->name, mask = formula->mask;
+    unsigned width = formula->width;
     if (arity == 1 || (!b && !c))
-        for (uint32_t i = 0; i < in.count; i++)
-            out[i] = arith(kind, in.width, in.name, a[i], in.b.same, in.c.same) & in.mask;
+        for (size_t i = 0; i < count; i++)
+            out[i] = arith(kind, width, name, a[i], same_b, same_c) & mask;
     else if (arity == 2 && !a)
-        for (uint32_t i = 0; i < in.count; i++)
-            out[i] = arith(kind, in.width, in.name, in.a.same, b[i], 0) & in.mask;
+        for (size_t i = 0; i < count; i++)
+            out[i] = arith(kind, width, name, same_a, b[i], 0) & mask;
     else if (arity == 2 || !c)
-        for (uint32_t i = 0; i < in.count; i++)
-            out[i] = arith(kind, in.width, in.name, a[i], b[i], in.c.same) & in.mask;
+        for (size_t i = 0; i < count; i++)
+            out[i] = arith(kind, width, name, a[i], b[i], same_c) & mask;
     else if (!b)
-        for (uint32_t i = 0; i < in.count; i++)
-            out[i] = arith(kind, in.width, in.name, a[i], in.b.same, c[i]) & in.mask;
+        for (size_t i = 0; i < count; i++)
+            out[i] = arith(kind, width, name, a[i], same_b, c[i]) & mask;
     else
-        for (uint32_t i = 0; i < in.count; i++)
-            out[i] = arith(kind, in.width, in.name, a[i], b[i], c[i]) & in.mask;
+        for (size_t i = 0; i < count; i++)
+            out[i] = arith(kind, width, name, a[i], b[i], c[i]) & mask;
 }
 
-WIDEST_VECTORS static void apply_to_all(enum value_kind kind, uint64_t *out, const struct operands *in)
+/* Counting in warps tells the compiler that its vectors leave nothing over. */
+WIDEST_VECTORS static void apply_to_all(enum value_kind kind, const struct formula *formula, uint64_t *out,
+                                        const struct column in[3], uint32_t warps)
 {
     switch (kind) {
 #define OPERATION(id, name, arity, commutative)                                                                        \
-    case VALUE_##id: apply(VALUE_##id, arity, out, *in); break;
+    case VALUE_##id: apply(VALUE_##id, arity, formula, out, in, (size_t)warps *WARP_SIZE); break;
         EACH_OPERATION(OPERATION)
 #undef OPERATION
     default: break;
-    }
-}
-
-/* Neighbours often have the same operands, and real floats are dear. */
-static void compute_exactly(const struct formula *formula, uint64_t *out, struct operands in)
-{
-    for (uint32_t i = 0; i < in.count; i++) {
-        uint64_t a = column_at(in.a, i), b = column_at(in.b, i), c = column_at(in.c, i);
-        bool repeats = i && a == column_at(in.a, i - 1) && b == column_at(in.b, i - 1) && c == column_at(in.c, i - 1);
-        out[i] = repeats ? out[i - 1] : compute_one(formula, a, b, c);
     }
 }
 
@@ -84,24 +72,37 @@ static enum value_kind without_division(enum value_kind kind, struct column *div
     return kind == VALUE_DIV_U ? VALUE_SHR_U : VALUE_AND;
 }
 
-void compute_column(const struct formula *formula, uint64_t *out, const struct column operands[3], uint32_t count,
+static void compute_exactly(const struct formula *formula, uint64_t *out, const struct column in[3], uint32_t count)
+{
+    uint64_t spread[3][WARP_SIZE];
+    for (size_t i = 0; i < COUNT_OF(spread); i++)
+        fill_column(spread[i], WARP_SIZE, in[i].same);
+    for (size_t first = 0; first < count; first += WARP_SIZE) {
+        const uint64_t *operands[3];
+        for (size_t i = 0; i < COUNT_OF(operands); i++)
+            operands[i] = in[i].each ? &in[i].each[first] : spread[i];
+        compute_floats(formula->exact, &out[first], operands, WARP_SIZE);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        out[i] &= formula->mask;
+}
+
+void compute_column(const struct formula *formula, uint64_t *out, struct column operands[3], uint32_t count,
                     uint64_t *spare)
 {
-    const struct value *value = formula->value;
-    struct operands in = {operands[0], operands[1], operands[2], value->number, formula->mask, formula->width, count};
     if (formula->exact) {
-        compute_exactly(formula, out, in);
+        compute_exactly(formula, out, operands, count);
         return;
     }
-    if (!in.a.each && value->kind == VALUE_SELECT) {
-        struct column chosen = in.a.same ? in.b : in.c;
-        if (chosen.each)
-            apply_to_all(VALUE_ZEXT, out, &(struct operands){chosen, .mask = in.mask, .count = count});
+    if (!operands[0].each && formula->kind == VALUE_SELECT) {
+        const struct column *chosen = &operands[operands[0].same ? 1 : 2];
+        if (chosen->each)
+            apply_to_all(VALUE_ZEXT, formula, out, (struct column[3]){{chosen->each}}, count / WARP_SIZE);
         else
-            fill_column(out, count, chosen.same & in.mask);
+            fill_column(out, count, chosen->same & formula->mask);
         return;
     }
-    if (!in.a.each && operations[value->kind].arity == 3)
-        in.a.each = fill_column(spare, count, in.a.same);
-    apply_to_all(without_division(value->kind, &in.b), out, &in);
+    if (!operands[0].each && operations[formula->kind].arity == 3)
+        operands[0].each = fill_column(spare, count, operands[0].same);
+    apply_to_all(without_division(formula->kind, &operands[1]), formula, out, operands, count / WARP_SIZE);
 }

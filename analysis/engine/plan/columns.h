@@ -25,34 +25,39 @@ static inline uint64_t column_at(struct column column, uint32_t i)
 
 /* An operation, as a run computes it. */
 struct formula {
-    const struct value *value;
-    const struct mnemonic *exact; /* of floating-point arithmetic that is computed in earnest; else NULL */
+    enum value_kind kind;
+    bool is_float;
     unsigned width;               /* of its first operand */
     uint64_t mask;                /* of its result */
+    uint64_t name;                /* of an opaque function */
+    const struct mnemonic *exact; /* of floating-point arithmetic that is computed in earnest; else NULL */
 };
 
-static inline struct formula formula_of(const struct subject *subject, value_id id)
+static inline struct formula formula_of(const struct subject *subject, const struct step *step)
 {
     /* A hash that stands in for an integer is kept small, as an index or a count would be. */
     enum { LARGEST_STAND_IN = 7 };
-    const struct value *value = kernel_value(subject->kernel, id);
-    struct formula formula = {value, NULL, kernel_value(subject->kernel, value->args[0])->bits, bit_mask(value->bits)};
-    if (value_is_opaque(value) && subject->floats[id] == EXACT_OPERATION)
-        formula.exact = value_site(subject->kernel, id)->insn->mnemonic;
-    else if (value_is_opaque(value) && !value->is_float)
+    struct formula formula = {step->operation, .width = step->width, .mask = bit_mask(step->bits)};
+    if (formula.kind < VALUE_OPAQUE)
+        return formula;
+    const struct value *value = kernel_value(subject->kernel, step->subject);
+    formula.is_float = value->is_float;
+    formula.name = value->number;
+    if (subject->floats[step->subject] == EXACT_OPERATION)
+        formula.exact = value_site(subject->kernel, step->subject)->insn->mnemonic;
+    else if (!value->is_float)
         formula.mask &= LARGEST_STAND_IN;
     return formula;
 }
 
 static inline uint64_t compute_one(const struct formula *formula, uint64_t a, uint64_t b, uint64_t c)
 {
-    const struct value *value = formula->value;
     return formula->mask & (formula->exact ? compute_float(formula->exact, a, b, c)
-                                           : arith(value->kind, formula->width, value->number, a, b, c));
+                                           : arith(formula->kind, formula->width, formula->name, a, b, c));
 }
 
-/* Some operand differs between the threads. The spare array has room for `count` numbers. */
-void compute_column(const struct formula *formula, uint64_t *out, const struct column operands[3], uint32_t count,
+/* For whole warps, in which some operand differs. The operands are used up. `spare` has room for `count` numbers. */
+void compute_column(const struct formula *formula, uint64_t *out, struct column operands[3], uint32_t count,
                     uint64_t *spare);
 
 uint64_t *fill_column(uint64_t *numbers, uint32_t count, uint64_t number);

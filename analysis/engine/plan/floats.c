@@ -1,5 +1,7 @@
 #include "analysis/engine/plan/floats.h"
 
+#include "analysis/launch/launch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -93,11 +95,14 @@ uint64_t float_bits(double number, unsigned bits)
 {
     float narrow = (float)number;
     uint64_t word = 0;
-    memcpy(&word, bits == 32 ? (void *)&narrow : (void *)&number, bits / 8);
+    if (bits == 32)
+        memcpy(&word, &narrow, sizeof narrow);
+    else
+        memcpy(&word, &number, sizeof number);
     return word;
 }
 
-static double decode(uint64_t word, struct type type)
+static inline double decode(uint64_t word, struct type type)
 {
     if (is_whole(type)) {
         word &= bit_mask(type.bits);
@@ -110,7 +115,7 @@ static double decode(uint64_t word, struct type type)
     return type.bits == 32 ? narrow : wide;
 }
 
-static double evaluate(const struct mnemonic *mnemonic, double a, double b, double c)
+static inline double evaluate(const struct mnemonic *mnemonic, double a, double b, double c)
 {
     switch (mnemonic->opcode) {
     case OP_ADD: return a + b;
@@ -145,7 +150,7 @@ static uint64_t encode_whole(double number, struct type type)
 {
     bool is_signed = type.kind == TYPE_SIGNED;
     unsigned digits = type.bits - is_signed;
-    double limit = ldexp(1, (int)digits);
+    double limit = 2 * (double)sign_bit(digits);
     if (isnan(number) || (!is_signed && number < 0))
         return 0;
     if (fabs(number) >= limit)
@@ -153,11 +158,26 @@ static uint64_t encode_whole(double number, struct type type)
     return is_signed ? (uint64_t)(int64_t)number : (uint64_t)number;
 }
 
-uint64_t compute_float(const struct mnemonic *mnemonic, uint64_t a, uint64_t b, uint64_t c)
+/* A pass for each stage, so that the compiler takes the tests of types out of the loops. */
+void compute_floats(const struct mnemonic *mnemonic, uint64_t *results, const uint64_t *const operands[3],
+                    uint32_t count)
 {
     struct type to = mnemonic->types[0], from = source_type(mnemonic);
-    double result = evaluate(mnemonic, decode(a, from), decode(b, from), decode(c, from));
-    if (is_whole(to))
-        return encode_whole(result, to);
-    return float_bits(mnemonic_has(mnemonic, MOD_SAT) ? fmin(fmax(result, 0), 1) : result, to.bits);
+    double in[3][WARP_SIZE], out[WARP_SIZE];
+    for (size_t k = 0; k < COUNT_OF(in); k++)
+        for (uint32_t i = 0; i < count; i++)
+            in[k][i] = decode(operands[k][i], from);
+    for (uint32_t i = 0; i < count; i++)
+        out[i] = evaluate(mnemonic, in[0][i], in[1][i], in[2][i]);
+    for (uint32_t i = 0; i < count && !is_whole(to) && mnemonic_has(mnemonic, MOD_SAT); i++)
+        out[i] = fmin(fmax(out[i], 0), 1);
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = is_whole(to) ? encode_whole(out[i], to) : float_bits(out[i], to.bits);
+}
+
+uint64_t compute_float(const struct mnemonic *mnemonic, uint64_t a, uint64_t b, uint64_t c)
+{
+    uint64_t result;
+    compute_floats(mnemonic, &result, (const uint64_t *[]){&a, &b, &c}, 1);
+    return result;
 }

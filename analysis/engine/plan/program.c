@@ -72,6 +72,10 @@ static void emit_batch(struct builder *b, value_id batch)
         program->cell_of[id] = borrows ? vec_pop(&b->free_cells) : program->cell_count++;
         struct step step = {program->slice.values[id] & NEEDS_NUMBER ? STEP_COMPUTE : STEP_TRACK, id,
                             program->cell_of[id], .is_fleeting = b->uses_left[id] != NO_NODE};
+        const struct value *value = kernel_value(b->kernel, id);
+        step.operation = value->kind;
+        step.width = kernel_value(b->kernel, value->args[0])->bits;
+        step.bits = value->bits;
         struct ids inputs = value_inputs(&b->kernel->values, id);
         for (uint32_t i = 0; i < inputs.count; i++) {
             value_id input = inputs.items[i];

@@ -19,6 +19,9 @@ struct step {
     uint32_t subject; /* the value, op or block */
     cell_id result, args[3];
     bool is_fleeting; /* only the steps right after it use its result */
+    /* Of a value, so that a run need not look it up: what makes it, and the bits of its first operand and its own. */
+    enum value_kind operation;
+    uint8_t width, bits;
 };
 
 struct move {

@@ -4,6 +4,7 @@ const struct program *prepare_subject(struct subject *subject)
 {
     const struct facts *facts = subject->facts;
     subject->layout = lay_out_memory(facts, subject->launch);
+    subject->race_free_intervals = arena_new(facts->kernel->arena, struct map);
     subject->floats = find_exact_floats(facts);
     const struct program *program = make_program(
         subject->facts, make_slice(facts, &subject->agenda, &subject->layout, TO_CHECK, (struct questions){0}));

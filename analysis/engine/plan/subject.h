@@ -18,6 +18,7 @@ struct subject {
     struct inputs inputs;
     const enum exactness *floats; /* by value */
     uint32_t wanted_trips;
+    struct map *race_free_intervals; /* by hash, as runs have found them; this saves work and changes no outcome */
 };
 
 /* Fills in the layout, the floats and the inputs. Returns the program that checks its agenda. */

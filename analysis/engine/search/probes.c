@@ -126,11 +126,11 @@ static void note_gaps(struct prober *p, const struct step *step, const struct co
 
 static void compute(struct prober *p, const struct step *step, probe_set probes)
 {
-    const struct column in[] = {p->slots[step->args[0]].column, p->slots[step->args[1]].column,
-                                p->slots[step->args[2]].column};
-    struct formula formula = formula_of(p->subject, step->subject);
+    struct column in[] = {p->slots[step->args[0]].column, p->slots[step->args[1]].column,
+                          p->slots[step->args[2]].column};
+    struct formula formula = formula_of(p->subject, step);
     struct slot *result = &p->slots[step->result];
-    if (formula.value->kind >= VALUE_EQ && formula.value->kind <= VALUE_LT_S)
+    if (formula.kind >= VALUE_EQ && formula.kind <= VALUE_LT_S)
         note_gaps(p, step, in, formula.width, probes);
     p->found.steps++;
     if (in[0].each || in[1].each || in[2].each)

@@ -115,7 +115,7 @@ static void complete(struct machine *m, struct barrier *barrier)
     if (barrier->first_op->results.count)
         reduce(m, &barrier->waiting);
     if (!m->trial->idle_barriers || !m->trial->idle_barriers[op_id(m->kernel, barrier->first_op)]) {
-        acquire(m, &barrier->waiting, barrier->clock);
+        meet(m, &barrier->waiting, barrier->clock);
         pool_fences(m, &barrier->waiting);
     }
     resume(m, &barrier->waiting);

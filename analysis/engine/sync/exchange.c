@@ -245,6 +245,6 @@ void exchange(struct machine *m, const struct threads *threads)
 void exchange_at(struct machine *m, const struct op *op, const struct threads *threads)
 {
     if (needs_answers(m, op))
-        threads_each(thread, threads) m->waiting_at[thread] = op;
+        note_waiting(m, threads, op);
     serve(m, op, threads, threads);
 }
