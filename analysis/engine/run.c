@@ -8,6 +8,7 @@
 #include "analysis/engine/machine/remote.h"
 #include "analysis/engine/machine/schedule.h"
 #include "analysis/engine/machine/trips.h"
+#include "analysis/engine/plan/columns.h"
 #include "analysis/engine/sync/barriers.h"
 #include "analysis/engine/sync/cluster.h"
 #include "analysis/engine/sync/collectives.h"
@@ -110,8 +111,6 @@ static void advance(struct machine *m)
         if (step->kind == STEP_BRANCH) {
             if (!take_branch(m, step->subject))
                 return;
-            if (!m->groups.count)
-                expire_cells(m, m->step);
         } else if (step->kind != STEP_OP) {
             compute_step(m, step);
             continue;
@@ -120,6 +119,8 @@ static void advance(struct machine *m)
         } else {
             execute_op(m, &m->kernel->ops.items[step->subject]);
         }
+        if (!m->groups.count)
+            expire_cells(m, m->step);
         bool overtaken = m->groups.count && (*vec_last(&m->groups))->step <= m->step;
         if (m->reschedule || overtaken || m->approximation & DERAILED || m->outcome.steps > m->hard_limit) {
             if (threads_any(&m->running))
@@ -187,7 +188,7 @@ static void start(struct machine *m)
     m->thread_count = m->warps * WARP_SIZE;
     m->cells = arena_array(m->arena, struct cell, m->program->cell_count);
     for (size_t i = 0; i < COUNT_OF(m->spare); i++)
-        m->spare[i] = arena_array(m->arena, uint64_t, m->thread_count);
+        m->spare[i] = fill_column(new_column(m->arena, m->thread_count), m->thread_count, 0);
     m->loops = arena_array(m->arena, struct loop_state, m->kernel->loops.count);
     m->ending = arena_array(m->arena, bool, m->kernel->loops.count);
     m->waiting_at = arena_array(m->arena, const struct op *, m->thread_count);

@@ -8,7 +8,7 @@ uint64_t *cell_overwrite(struct machine *m, struct cell *cell)
     if (!cell->threads && m->free_columns.count)
         cell->threads = vec_pop(&m->free_columns);
     if (!cell->threads)
-        cell->threads = arena_alloc(m->arena, m->thread_count, sizeof *cell->threads);
+        cell->threads = new_column(m->arena, m->thread_count);
     cell->varies = true;
     cell->version++;
     return cell->threads;
@@ -209,11 +209,13 @@ void keep_outcome(const struct cell *cell, bool outcome, struct threads *threads
 void expire_cells(struct machine *m, uint32_t lowest_step)
 {
     const struct expiries *expiries = &m->program->expiries;
-    for (; m->expired < expiries->count && expiries->items[m->expired].step <= lowest_step; m->expired++) {
-        struct cell *cell = &m->cells[expiries->items[m->expired].cell];
+    uint32_t end = expiries->count_at[lowest_step];
+    for (uint32_t i = m->expired; i < end; i++) {
+        struct cell *cell = &m->cells[expiries->cells[i]];
         if (cell->threads)
             vec_push(m->arena, &m->free_columns, cell->threads);
         cell->threads = NULL;
         cell->varies = false;
     }
+    m->expired = end;
 }

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+uint64_t *new_column(struct arena *arena, uint32_t count)
+{
+    enum { CACHE_LINE = 64 };
+    uint64_t *room = arena_alloc(arena, count + CACHE_LINE / sizeof *room, sizeof *room);
+    return room + -(uintptr_t)room % CACHE_LINE / sizeof *room;
+}
+
 WIDEST_VECTORS uint64_t *fill_column(uint64_t *numbers, uint32_t count, uint64_t number)
 {
     for (uint32_t i = 0; i < count; i++)

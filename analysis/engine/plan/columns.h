@@ -60,6 +60,8 @@ static inline uint64_t compute_one(const struct formula *formula, uint64_t a, ui
 void compute_column(const struct formula *formula, uint64_t *out, struct column operands[3], uint32_t count,
                     uint64_t *spare);
 
+/* Uninitialised, and aligned for the widest vectors. */
+uint64_t *new_column(struct arena *arena, uint32_t count);
 uint64_t *fill_column(uint64_t *numbers, uint32_t count, uint64_t number);
 
 /* These two take the 32 numbers of a warp. */

@@ -1,88 +1,125 @@
 #include "analysis/engine/plan/lifetimes.h"
 
-#include <stdlib.h>
-
 #define FOR_GOOD UINT32_MAX
 
-static void need_until(uint32_t *ends, cell_id cell, uint32_t step)
+struct lifetimes {
+    const struct kernel *kernel;
+    const struct program *program;
+    uint32_t *starts, *ends; /* by cell: one past the first step that sets it, and past the last that needs it */
+};
+
+static void set_at(struct lifetimes *l, cell_id cell, uint32_t step)
 {
-    ends[cell] = step > ends[cell] ? step : ends[cell];
+    l->starts[cell] = step < l->starts[cell] ? step + 1 : l->starts[cell];
 }
 
-/* A thread in a loop may come back to any of its steps. */
-static uint32_t end_of_reach(const struct kernel *kernel, const struct program *program, block_id block)
+static void need_until(struct lifetimes *l, cell_id cell, uint32_t end)
 {
-    const struct loop *loop = block_loop(kernel, block);
-    while (loop && loop->parent)
-        loop = loop->parent;
-    return program->first_step[(loop ? loop->last : block) + 1];
+    l->ends[cell] = end > l->ends[cell] ? end : l->ends[cell];
 }
 
-static void note_block(const struct kernel *kernel, const struct program *program, block_id block, uint32_t *ends)
+/* What was set before a loop is needed in all of its trips. */
+static void need_at(struct lifetimes *l, cell_id cell, block_id block, uint32_t step)
 {
-    uint32_t end = end_of_reach(kernel, program, block);
-    need_until(ends, program->cell_of[kernel->blocks[block].selector], end);
-    for (uint32_t i = 0; i < path_count(kernel, program, block); i++) {
-        const struct path *path = &program->paths[block][i];
-        for (uint32_t k = 0; k < path->move_count; k++) {
-            need_until(ends, path->moves[k].from, end);
-            need_until(ends, path->moves[k].to, end);
-        }
-    }
-    for (uint32_t i = program->first_step[block + 1]; i-- > program->first_step[block];) {
-        const struct step *step = &program->steps.items[i];
-        if (step->kind != STEP_COMPUTE && step->kind != STEP_TRACK)
-            continue;
-        need_until(ends, step->result, end);
-        /* Forcing a branch looks into the parts of its predicate. */
-        for (size_t k = 0; k < COUNT_OF(step->args); k++) {
-            bool is_part = kernel_value(kernel, kernel_value(kernel, step->subject)->args[k])->bits == 1;
-            need_until(ends, step->args[k], is_part ? ends[step->result] : end);
-        }
-    }
+    const uint32_t *first_step = l->program->first_step;
+    uint32_t end = step + 1;
+    for (const struct loop *loop = block_loop(l->kernel, block); loop && first_step[loop->header] >= l->starts[cell];
+         loop = loop->parent)
+        end = first_step[loop->last + 1];
+    need_until(l, cell, end);
 }
 
-/* The machine may read an op's operands long after the op, as when a copy completes. */
-static void keep_operands(const struct facts *facts, const struct program *program, uint32_t *ends)
+static void note_op(struct lifetimes *l, const struct op *op, uint32_t step)
 {
-    const struct kernel *kernel = facts->kernel;
-    vec_each (op, &kernel->ops) {
-        if (!program->slice.ops[op_id(kernel, op)])
-            continue;
+    const struct program *program = l->program;
+    const struct condition *demands = program->slice.questions.demands;
+    /* The machine may read other ops' operands long after the op, as when a copy completes. */
+    bool is_over_at_once = op->effect == EFFECT_LOAD || op->effect == EFFECT_STORE || op->effect == EFFECT_ATOMIC;
+    for (uint32_t i = 0; i <= op->inputs.count; i++) {
         int64_t offset;
-        ends[program->cell_of[op->guard]] = FOR_GOOD;
-        vec_each (input, &op->inputs)
-            ends[program->cell_of[*input]] =
-                ends[program->cell_of[value_split_offset(&kernel->values, *input, &offset)]] = FOR_GOOD;
-        if (program->slice.questions.demands)
-            ends[program->cell_of[program->slice.questions.demands[op_id(kernel, op)].predicate]] = FOR_GOOD;
+        value_id input = i < op->inputs.count ? op->inputs.items[i] : op->guard;
+        const cell_id cells[] = {program->cell_of[input],
+                                 program->cell_of[value_split_offset(&l->kernel->values, input, &offset)]};
+        for (size_t k = 0; k < COUNT_OF(cells); k++) {
+            need_at(l, cells[k], op->block, step);
+            need_until(l, cells[k], is_over_at_once ? 0 : FOR_GOOD);
+        }
     }
-    vec_each (access, &facts->accesses)
-        ends[program->cell_of[access->root]] = FOR_GOOD;
+    if (demands)
+        need_until(l, program->cell_of[demands[op_id(l->kernel, op)].predicate], FOR_GOOD);
+    for (value_id id = op->results.first; id < op->results.first + op->results.count; id++) {
+        set_at(l, program->cell_of[id], step);
+        need_until(l, program->cell_of[id], step + 2); /* threads that wait for a result do so at the next step */
+    }
 }
 
-static int by_step(const void *left, const void *right)
+static void note_branch(struct lifetimes *l, block_id block, uint32_t step)
 {
-    const struct expiry *a = left, *b = right;
-    return (a->step > b->step) - (a->step < b->step);
+    need_at(l, l->program->cell_of[l->kernel->blocks[block].selector], block, step);
+    for (uint32_t i = 0; i < path_count(l->kernel, l->program, block); i++) {
+        const struct path *path = &l->program->paths[block][i];
+        for (const struct move *move = path->moves; move != path->moves + path->move_count; move++) {
+            set_at(l, move->to, step);
+            need_at(l, move->from, block, step);
+            need_at(l, move->to, block, step);
+        }
+    }
+}
+
+static void note_block(struct lifetimes *l, block_id block)
+{
+    for (uint32_t i = l->program->first_step[block]; i < l->program->first_step[block + 1]; i++) {
+        const struct step *step = &l->program->steps.items[i];
+        if (step->kind == STEP_OP) {
+            note_op(l, &l->kernel->ops.items[step->subject], i);
+        } else if (step->kind == STEP_BRANCH) {
+            note_branch(l, block, i);
+        } else {
+            set_at(l, step->result, i);
+            need_until(l, step->result, i + 1);
+            for (size_t k = 0; k < COUNT_OF(step->args); k++)
+                need_at(l, step->args[k], block, i);
+        }
+    }
+}
+
+/* Forcing a branch looks into the parts of its predicate. */
+static void keep_parts_of_predicates(struct lifetimes *l)
+{
+    for (uint32_t i = l->program->steps.count; i-- > 0;) {
+        const struct step *step = &l->program->steps.items[i];
+        for (size_t k = 0; k < COUNT_OF(step->args) && step->width == 1 && step->bits == 1; k++)
+            need_until(l, step->args[k], l->ends[step->result]);
+    }
+}
+
+static struct expiries sort_by_end(const struct lifetimes *l)
+{
+    const struct program *program = l->program;
+    struct expiries expiries = {arena_alloc(l->kernel->arena, program->cell_count, sizeof(cell_id)),
+                                arena_array(l->kernel->arena, uint32_t, program->steps.count + 2)};
+    for (cell_id cell = 1; cell < program->cell_count; cell++)
+        if (l->ends[cell] && l->ends[cell] <= program->steps.count)
+            expiries.count_at[l->ends[cell] + 1]++;
+    for (uint32_t step = 1; step <= program->steps.count; step++)
+        expiries.count_at[step] += expiries.count_at[step - 1];
+    for (cell_id cell = 1; cell < program->cell_count; cell++)
+        if (l->ends[cell] && l->ends[cell] <= program->steps.count)
+            expiries.cells[expiries.count_at[l->ends[cell]]++] = cell;
+    return expiries;
 }
 
 struct expiries find_expiries(const struct facts *facts, const struct program *program)
 {
-    /* With fewer cells there is too little to save. */
-    enum { FEW_CELLS = 128 };
     const struct kernel *kernel = facts->kernel;
-    if (program->cell_count < FEW_CELLS)
-        return (struct expiries){0};
-    uint32_t *ends = arena_array(kernel->arena, uint32_t, program->cell_count);
-    keep_operands(facts, program, ends);
-    for (block_id block = kernel->cfg.count; block-- > 0;)
-        if (program->slice.blocks[block])
-            note_block(kernel, program, block, ends);
-    struct expiries expiries = {arena_array(kernel->arena, struct expiry, program->cell_count)};
-    for (cell_id cell = 1; cell < program->cell_count; cell++)
-        if (ends[cell] && ends[cell] != FOR_GOOD)
-            expiries.items[expiries.count++] = (struct expiry){ends[cell], cell};
-    qsort(expiries.items, expiries.count, sizeof *expiries.items, by_step);
-    return expiries;
+    struct lifetimes l = {kernel, program, no_nodes(kernel->arena, program->cell_count),
+                          arena_array(kernel->arena, uint32_t, program->cell_count)};
+    vec_each (leaf, &program->leaves)
+        l.starts[program->cell_of[*leaf]] = 0;
+    vec_each (access, &facts->accesses)
+        l.ends[program->cell_of[access->root]] = FOR_GOOD;
+    for (block_id block = 0; block < kernel->cfg.count; block++)
+        note_block(&l, block);
+    keep_parts_of_predicates(&l);
+    return sort_by_end(&l);
 }

@@ -5,7 +5,6 @@
 #include "analysis/engine/plan/program.h"
 #include "analysis/facts/facts.h"
 
-/* In the order of their steps. */
 struct expiries find_expiries(const struct facts *facts, const struct program *program);
 
 #endif

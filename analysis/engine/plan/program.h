@@ -36,15 +36,10 @@ struct path {
     const struct move *moves;
 };
 
-/* No thread at or past the step reads the cell again. */
-struct expiry {
-    uint32_t step;
-    cell_id cell;
-};
-
+/* Once all threads are at or past a step, the first `count_at[step]` cells are set anew before they are read again. */
 struct expiries {
-    struct expiry *items;
-    uint32_t count;
+    cell_id *cells;
+    uint32_t *count_at;
 };
 
 struct program {

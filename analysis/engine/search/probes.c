@@ -43,7 +43,7 @@ static uint64_t *overwrite(struct prober *p, struct slot *slot)
     if (!slot->room && p->free_rooms.count)
         slot->room = vec_pop(&p->free_rooms);
     if (!slot->room)
-        slot->room = arena_alloc(p->arena, PROBES, sizeof *slot->room);
+        slot->room = new_column(p->arena, PROBES);
     slot->column.each = slot->room;
     p->found.steps += PROBE_WARPS;
     return slot->room;
@@ -287,8 +287,8 @@ static void branch(struct prober *p, block_id block, probe_set probes)
 static void expire_slots(struct prober *p, uint32_t lowest_step)
 {
     const struct expiries *expiries = &p->program->expiries;
-    for (; p->expired < expiries->count && expiries->items[p->expired].step <= lowest_step; p->expired++) {
-        struct slot *slot = &p->slots[expiries->items[p->expired].cell];
+    for (; p->expired < expiries->count_at[lowest_step]; p->expired++) {
+        struct slot *slot = &p->slots[expiries->cells[p->expired]];
         if (slot->room)
             vec_push(p->arena, &p->free_rooms, slot->room);
         *slot = (struct slot){0};
@@ -339,7 +339,7 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                                  .split_ctas = arena_array(scratch, uint32_t, blocks),
                                  .split_warps = arena_array(scratch, uint32_t, blocks)}};
     for (size_t i = 0; i < COUNT_OF(p.spare); i++)
-        p.spare[i] = arena_alloc(scratch, PROBES, sizeof(uint64_t));
+        p.spare[i] = new_column(scratch, PROBES);
     for (uint32_t i = 0; i < ASSIGNMENTS; i++)
         p.ctas[i] = place_cta(subject, shape, &assignments[i], 0, 1 + assignments[i].spans_ctas);
     vec_each (id, &program->leaves)
