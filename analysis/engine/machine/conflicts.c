@@ -196,6 +196,18 @@ static uint32_t rank_of(enum harm harm, bool across_warps, bool rests_on_grid)
     return 4 * (uint32_t)harm + (rests_on_grid ? 0 : 2) + across_warps;
 }
 
+/* A product is over only once all four warps have started it, so they are past the loads that come before it. */
+static bool is_behind_product(const struct machine *m, uint32_t thread, const struct access *read, struct mark mark)
+{
+    if (read->kind != ACCESS_READ || read->queue != QUEUE_NONE || !m->order->done[QUEUE_WGMMA] ||
+        !is_known(m, thread, actor_of(m, QUEUE_WGMMA, mark.actor), mark.time))
+        return false;
+    const struct op *op = read->op, *end = m->kernel->ops.items + m->kernel->ops.count;
+    while (op < end && op_opcode(op) != OP_WGMMA && op_opcode(op) != OP_WGMMA_COMMIT_GROUP)
+        op++;
+    return op < end && op_opcode(op) == OP_WGMMA;
+}
+
 void examine_conflict(struct machine *m, const struct touch *touch, const struct shadow *shadow,
                       const struct mark *mark)
 {
@@ -215,6 +227,10 @@ void examine_conflict(struct machine *m, const struct touch *touch, const struct
         in_shared && across_ctas && (touch->access->scope == SCOPE_BLOCK || other->scope == SCOPE_BLOCK);
     if (is_exempt(m, touch->access, other, !across_warps, mark->time == m->now, out_of_scope))
         return;
+    if (in_shared && is_behind_product(m, touch->thread, other, *mark)) {
+        record_fault(m, FAULT_READ_BEHIND_PRODUCT, touch->access->op, touch->thread, other->op, other_thread);
+        return;
+    }
     /* The copies of an unrolled scatter all meet one another, so one such race is kept for each and not for each pair.
      */
     bool is_scatter = shadows->events.items[m->now].origin & shadows->events.items[mark->time].origin & FROM_DATA &&

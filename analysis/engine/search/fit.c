@@ -192,14 +192,8 @@ static const struct run *as_square(struct inquiry *inquiry, const struct run *ru
 /* A run that is cut short may have fewer violations only for that. */
 static bool sees_as_much(const struct outcome *outcome, const struct outcome *other)
 {
-    return gets_past_hang(outcome, other) ||
-           (ran_to_end(outcome) && !(outcome->approximation & ~other->approximation & SKIPPED_STORES));
-}
-
-/* A pipeline that the budget stopped has still shown that it fits, if it got well past the hang in another shape. */
-static bool outlasts(const struct outcome *outcome, const struct outcome *hung)
-{
-    return hung->phases && outcome->phases > 2 * hung->phases && outcome->ctas <= hung->ctas && !violations_of(outcome);
+    return gets_past_hang(outcome, other) || (ran_to_end(outcome) && (outcome->phases || !other->phases) &&
+                                              !(outcome->approximation & ~other->approximation & SKIPPED_STORES));
 }
 
 static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
@@ -227,8 +221,7 @@ static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
         uint32_t its_violations = violations_of(&other->outcome);
         bool fits_better = its_violations < violations && sees_as_much(&other->outcome, &best->outcome);
         bool is_let_in = is_refused(&best->outcome) && !is_refused(&other->outcome);
-        if ((fits_better || is_let_in || outlasts(&other->outcome, &best->outcome)) &&
-            (candidate->plausibility == PLAUSIBLE || !its_violations)) {
+        if ((fits_better || is_let_in) && (candidate->plausibility == PLAUSIBLE || !its_violations)) {
             best = other;
             violations = its_violations;
             inquiry->chosen = candidate;

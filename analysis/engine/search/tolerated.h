@@ -5,6 +5,6 @@
 #include "analysis/engine/search/predicates.h"
 
 assumption_predicate exits_during_copy, skips_tensor_wait, names_foreign_lanes, splits_setmaxnreg, arrives_too_narrowly,
-    skips_phase;
+    skips_phase, refills_after_product;
 
 #endif
