@@ -12,7 +12,6 @@ struct survey {
     const struct kernel *kernel;
     struct agenda *agenda;
     struct map uses; /* by root */
-    struct grid grid;
 };
 
 static bool is_plain_global(const struct access *access)
@@ -38,10 +37,10 @@ static bool may_race(const struct survey *survey, const struct access *access)
 /* A store that blocks share may be a fault. A ticket that they share shows which of them work together. */
 static void note_axes(struct survey *survey, const struct access *access, axis_set *left_at_one)
 {
-    axis_set idle = idle_axes(&survey->grid, access->address);
+    axis_set idle = idle_axes(&survey->agenda->grid, access->address);
     if (access->kind == ACCESS_WRITE) {
-        survey->agenda->contested_axes |= idle & (axis_set)~survey->grid.optional;
-        *left_at_one |= idle & survey->grid.optional;
+        survey->agenda->contested_axes |= idle & (axis_set)~survey->agenda->grid.optional;
+        *left_at_one |= idle & survey->agenda->grid.optional;
     } else if (access->kind == ACCESS_ATOMIC && access->op->results.count) {
         survey->agenda->contested_axes |= idle;
     }
@@ -66,7 +65,7 @@ static bool may_be_misplaced(struct survey *survey, const struct access *access)
     }
     if (is_by_host)
         return strides % access->size && !host_decides_alignment(survey->facts, access);
-    survey->agenda->cta_axes |= strides_of_blocks % access->size ? survey->grid.axes : 0;
+    survey->agenda->cta_axes |= strides_of_blocks % access->size ? survey->agenda->grid.axes : 0;
     bool inside = form.count == 1 && form.constant >= 0 && variable && (uint64_t)form.constant < variable->size;
     return strides % access->size || (variable && variable->size && !inside);
 }
@@ -101,14 +100,15 @@ static void find_meeting_axes(const struct survey *survey)
         const struct access *picker = picker_of(survey, access);
         bool is_plain =
             !(agenda->checks[op] & CHECK_PLACE) && is_plain_global(access) && !map_get(&is_mixed, picker->root);
-        axis_set apart = is_plain ? separating_axes(facts, &survey->grid, picker->address, picker->size) : 0;
+        axis_set apart = is_plain ? separating_axes(facts, &survey->agenda->grid, picker->address, picker->size) : 0;
         agenda->meeting_axes[op] |= agenda->cta_axes & (axis_set)~apart;
     }
 }
 
 void pick_global_accesses(const struct facts *facts, const struct launch *launch, struct agenda *agenda)
 {
-    struct survey survey = {facts, facts->kernel, agenda, .grid = find_grid(facts, launch)};
+    struct survey survey = {facts, facts->kernel, agenda};
+    agenda->grid = find_grid(facts, launch);
     axis_set left_at_one = 0;
     vec_each (access, &facts->accesses)
         if (is_plain_global(access))
@@ -119,7 +119,7 @@ void pick_global_accesses(const struct facts *facts, const struct launch *launch
             *checks |= CHECK_PLACE;
         if (may_race(&survey, access)) {
             *checks |= CHECK_RACES;
-            agenda->cta_axes |= survey.grid.axes;
+            agenda->cta_axes |= agenda->grid.axes;
         }
         /* The counter of `grid.sync()` is behind no pointer that the host passes. */
         if (is_plain_global(access) || (access->kind == ACCESS_ATOMIC && !may_be_shared(access)))

@@ -22,13 +22,27 @@ static bool meets_fill(const struct fault *fault)
     return fault->access->kind == ACCESS_WRITE && fault->race.other_access->kind == ACCESS_READ;
 }
 
+/* A word that each block loads for itself is one input, so the run has given all blocks the same. */
+static bool is_placed_by_own_word(const struct subject *subject, const struct run *run, const struct fault *fault)
+{
+    input_set words = placing_inputs(subject, fault) & subject->inputs.loaded_by_cta;
+    if (!words || !run->trial.assignment.spans_ctas || volume(run->trial.shape.cluster) > 1)
+        return words != 0;
+    /* Blocks that lie along x do all get the same from `starts[blockIdx.y]`. */
+    for (input_set rest = words; rest; rest &= rest - 1) {
+        value_id word = subject->inputs.items[__builtin_ctzll(rest)].value;
+        if (!(idle_axes(&subject->agenda.grid, word) >> run->trial.assignment.axis & 1))
+            return true;
+    }
+    return false;
+}
+
 bool meets_at_loaded_index(const struct subject *subject, const struct run *run, const struct fault *fault)
 {
     const struct facts *facts = subject->facts;
     if (!is_race(fault))
         return false;
-    /* A word that each block loads for itself is one input, so the run has given all blocks the same. */
-    if (fault->race.across_ctas && placing_inputs(subject, fault) & subject->inputs.loaded_by_cta)
+    if (fault->race.across_ctas && is_placed_by_own_word(subject, run, fault))
         return true;
     if (!(either_origin(fault) & FROM_DATA) || expects_repeats(facts, fault))
         return false;
