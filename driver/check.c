@@ -22,6 +22,7 @@ struct run {
     struct workshop workshop;
     struct map seen; /* kernels and problems, each of which counts once */
     VEC(struct job) jobs;
+    host_source_list host_sources;
 };
 
 enum seen_kind { SEEN_KERNEL, SEEN_PROOF, SEEN_PROBLEM };
@@ -39,8 +40,9 @@ static void add_problem(struct run *run, problem_list *list, struct problem prob
 
 static void plan_jobs(struct run *run, const struct input *inputs, uint32_t count)
 {
-    input_plan plan = plan_inputs(run->report, &run->workshop, inputs, count);
-    vec_each (planned, &plan)
+    struct input_plan plan = plan_inputs(run->report, &run->workshop, inputs, count);
+    run->host_sources = plan.host_sources;
+    vec_each (planned, &plan.inputs)
         vec_push(run->arena, &run->jobs,
                  (struct job){planned->input, run->settings, planned->config, &run->report->sources, &run->workshop});
     progress_expect(run->settings->progress, run->jobs.count);
@@ -170,7 +172,7 @@ struct report *check_inputs(const struct settings *settings, const struct input 
     report->sources.overlay = &settings->overlay;
     workshop_open(&run.workshop, settings);
     plan_jobs(&run, inputs, count);
-    read_hosts(report, run.jobs.items, run.jobs.count);
+    read_hosts(report, run.jobs.items, run.jobs.count, &run.host_sources);
     if (settings->focus)
         narrow_to_focus(&run);
     work_on_jobs(&run);

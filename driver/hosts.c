@@ -1,5 +1,6 @@
 #include "driver/hosts.h"
 
+#include "driver/callers.h"
 #include "driver/inputs/host_code.h"
 #include "driver/inputs/progress.h"
 #include "grammar/limits.h"
@@ -17,6 +18,7 @@ struct job_launches {
 
 struct reading {
     struct job *job;
+    bool has_company;
     struct arena arena;
     struct host_answer answer;
     struct buffer text; /* of its file, read when it is first needed */
@@ -27,7 +29,7 @@ static void read_host(void *context, uint32_t index)
     struct reading *reading = &((struct reading *)context)[index];
     const struct job *job = reading->job;
     progress_step(job->settings->progress, "reading", job->input.path, true);
-    reading->answer = host_code_ask(&reading->arena, job->workshop, job->input.compilation);
+    reading->answer = host_code_ask(&reading->arena, job->workshop, job->input.compilation, reading->has_company);
 }
 
 static uint64_t kernel_key(struct arena *arena, const char *name)
@@ -61,15 +63,6 @@ static bool mentions(struct reading *reading, const char *word)
     return false;
 }
 
-/* How many folders the paths of two jobs' files have in common, from 1. */
-static uint32_t nearness(const struct job *first, const struct job *second)
-{
-    uint32_t count = 1;
-    for (const char *a = first->input.compilation->file, *b = second->input.compilation->file; *a && *a == *b; a++, b++)
-        count += *a == '/';
-    return count;
-}
-
 /*
  * A build may hold many programs, each with a `reduce` of its own, and does not say which files are linked together.
  * So a kernel is taken to be in the nearest of the other files that name it, or in any if none does.
@@ -77,13 +70,12 @@ static uint32_t nearness(const struct job *first, const struct job *second)
 static void hand_to_definers(struct arena *arena, struct reading *readings, uint32_t count, const struct reading *from,
                              const struct launch_site *site)
 {
-    const char *name = demangle_template(arena, site->kernel), *last = strrchr(name, ':');
+    const char *word = source_word(arena, site->kernel), *file = from->job->input.compilation->file;
     uint32_t *ranks = arena_array(arena, uint32_t, count), best = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct compilation *other = readings[i].job->input.compilation;
-        if (strcmp(other->file, from->job->input.compilation->file) != 0 &&
-            mentions(&readings[i], last ? last + 1 : name))
-            ranks[i] = nearness(from->job, readings[i].job);
+        if (strcmp(other->file, file) != 0 && mentions(&readings[i], word))
+            ranks[i] = path_nearness(file, other->file);
         best = ranks[i] > best ? ranks[i] : best;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -117,13 +109,93 @@ static void take_reading(struct report *report, struct reading *readings, uint32
         sites_named(arena, job, *kernel)->may_be_others = true;
 }
 
+/* A file that calls the launching functions of others, read together with them. */
+struct joint_reading {
+    struct workshop *workshop;
+    const char *name;
+    VEC(const struct compilation *) files; /* the caller's first */
+    VEC(struct job *) called;              /* those of the others */
+    struct arena arena;
+    struct host_answer answer;
+};
+
+typedef VEC(struct joint_reading) joint_list;
+
+static const struct compilation *host_compilation(struct arena *arena, struct workshop *workshop,
+                                                  const struct host_source *source)
+{
+    struct compilation *compilation = compilation_of(arena, workshop, source->config, &source->step);
+    compilation->is_for_host = true;
+    return compilation;
+}
+
+static joint_list plan_joint_readings(struct arena *arena, const struct reading *readings, uint32_t count,
+                                      const host_source_list *sources)
+{
+    uint32_t total = count + sources->count;
+    struct party *parties = arena_array(arena, struct party, total);
+    for (uint32_t i = 0; i < total; i++)
+        parties[i] =
+            i < count ? (struct party){readings[i].job->input.compilation->file, readings[i].answer.launches.launchers}
+                      : (struct party){sources->items[i - count].file};
+    pair_callers(arena, parties, total);
+    joint_list joints = {0};
+    for (uint32_t i = 0; i < total; i++) {
+        if (!parties[i].called.count)
+            continue;
+        struct joint_reading joint = {readings->job->workshop};
+        const char *relative = path_under(path_absolute(arena, "."), parties[i].file);
+        joint.name = relative ? relative : parties[i].file;
+        vec_push(arena, &joint.files,
+                 i < count ? readings[i].job->input.compilation
+                           : host_compilation(arena, joint.workshop, &sources->items[i - count]));
+        vec_each (called, &parties[i].called) {
+            vec_push(arena, &joint.called, readings[*called].job);
+            vec_push(arena, &joint.files, readings[*called].job->input.compilation);
+        }
+        vec_push(arena, &joints, joint);
+    }
+    return joints;
+}
+
+static void read_jointly(void *context, uint32_t index)
+{
+    struct joint_reading *joint = &((struct joint_reading *)context)[index];
+    progress_step(joint->workshop->settings->progress, "reading", joint->name, true);
+    joint->answer = host_code_ask_jointly(&joint->arena, joint->workshop, joint->files.items, joint->files.count);
+}
+
+/* These sites only add to those of a file by itself, since it may have callers outside the build too. */
+static void read_callers(struct report *report, const struct reading *readings, uint32_t count,
+                         const host_source_list *sources)
+{
+    struct arena *arena = &report->arena;
+    const struct settings *settings = readings->job->settings;
+    joint_list joints = plan_joint_readings(arena, readings, count, sources);
+    progress_expect(settings->progress, joints.count);
+    side_by_side(joints.count, settings->threads, read_jointly, joints.items);
+    vec_each (joint, &joints) {
+        const struct host_launches *launches = &joint->answer.launches;
+        report->has_unread_hosts |= joint->answer.is_put_off;
+        if (launches->trouble)
+            vec_push(arena, &report->notices, (struct problem){joint->name, 0, launches->trouble});
+        vec_each (site, &launches->sites) {
+            if (!(*site)->unit || (*site)->unit > joint->called.count || (*site)->is_of_other_file)
+                continue;
+            struct launch_sites *sites = sites_named(arena, joint->called.items[(*site)->unit - 1], (*site)->kernel);
+            vec_push(arena, &sites->all, *site);
+        }
+        vec_push(arena, &report->worker_arenas, joint->arena);
+    }
+}
+
 static bool wants_launches(const struct settings *settings)
 {
     bool uses_launch = settings->task == TASK_LINT || (settings->task == TASK_DUMP && settings->dump >= DUMP_LAUNCHES);
     return uses_launch && settings->host_reading != HOST_NEVER;
 }
 
-void read_hosts(struct report *report, struct job *jobs, uint32_t count)
+void read_hosts(struct report *report, struct job *jobs, uint32_t count, const host_source_list *sources)
 {
     if (!count || !wants_launches(jobs->settings))
         return;
@@ -131,9 +203,11 @@ void read_hosts(struct report *report, struct job *jobs, uint32_t count)
     uint32_t wanted = 0;
     for (struct job *job = jobs; job < jobs + count; job++)
         if (job->input.compilation && !job->config->ignores_host)
-            readings[wanted++].job = job;
+            readings[wanted++] = (struct reading){job, count + sources->count > 1};
     progress_expect(jobs->settings->progress, wanted);
     side_by_side(wanted, jobs->settings->threads, read_host, readings);
+    if (wanted && readings->has_company)
+        read_callers(report, readings, wanted, sources);
     progress_expect(jobs->settings->progress, count);
     for (uint32_t i = 0; i < wanted; i++)
         take_reading(report, readings, wanted, &readings[i]);

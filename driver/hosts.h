@@ -2,10 +2,11 @@
 #ifndef PTXLINT_DRIVER_HOSTS_H
 #define PTXLINT_DRIVER_HOSTS_H
 
+#include "driver/inputs/plan.h"
 #include "driver/job.h"
 
 /* Sets each job's `launches`. */
-void read_hosts(struct report *report, struct job *jobs, uint32_t count);
+void read_hosts(struct report *report, struct job *jobs, uint32_t count, const host_source_list *sources);
 
 /* Empty if none is known. */
 struct launch_sites sites_of_kernel(struct arena *arena, const struct job *job, const struct function *kernel);

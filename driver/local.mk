@@ -1,5 +1,6 @@
 libptxlint_a_SOURCES += \
 	driver/baselines.c driver/baselines.h \
+	driver/callers.c driver/callers.h \
 	driver/check.c driver/check.h \
 	driver/exclusion.c driver/exclusion.h \
 	driver/hosts.c driver/hosts.h \

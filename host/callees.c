@@ -90,7 +90,8 @@ void callees_find(struct reader *reader)
     for (label_id id = 1; id < count; id++) {
         const struct host_label *label = reader_label(reader, id);
         reader->callees[id].launches = launches[id] && !is_from_cccl(label->name);
-        if (label->is_writable && label->is_exported)
+        /* Code that is not read may call a linked file's functions too, and so set up its private variables. */
+        if (label->is_writable && (label->is_exported || (label->unit && reader->callees[id].is_written)))
             vec_push(arena, &reader->exported_variables, id);
     }
 }

@@ -83,7 +83,8 @@ static bool is_root(const struct reader *reader, label_id id, enum root_pass pas
 {
     const struct host_label *label = reader_label(reader, id);
     const struct callee *callee = &reader->callees[id];
-    if (label->kind != LABEL_FUNCTION || !callee->launches || callee->kernel || strstr(label->name, "__device_stub_") ||
+    if (label->kind != LABEL_FUNCTION || label->unit || !callee->launches || callee->kernel ||
+        strstr(label->name, "__device_stub_") ||
         reader->is_library_file[reader->assembly.code.items[label->first].file])
         return false;
     if (pass == ROOTS_CALLED_FROM_OUTSIDE)
@@ -148,14 +149,16 @@ static struct host_launches read_launches(struct reader *reader)
             launches.trouble || reader->has_lost_launch || callee->has_escaped || (!main && label->is_exported);
         if (is_open && (callee->kernel || callee->site_count) && !is_from_cccl(label->name))
             vec_push(arena, &launches.open_kernels, callee->kernel ? callee->kernel : label->name);
+        if (is_root(reader, id, ROOTS_CALLED_FROM_OUTSIDE, main != 0))
+            vec_push(arena, &launches.launchers, label->name);
     }
     return launches;
 }
 
-struct host_launches host_read(struct arena *arena, char *assembly)
+struct host_launches host_read(struct arena *arena, char *const *assemblies, uint32_t count)
 {
     struct arena scratch = {0};
-    struct reader reader = {assembly_read(&scratch, assembly), {&scratch, {&scratch}, {&reader.world.exprs}}};
+    struct reader reader = {assembly_read(&scratch, assemblies, count), {&scratch, {&scratch}, {&reader.world.exprs}}};
     struct host_launches launches = {.trouble = "host code can be read only for x86-64"};
     if (reader.assembly.is_x86_64)
         launches = read_launches(&reader);

@@ -18,11 +18,15 @@
 struct host_launches {
     VEC(const struct launch_site *) sites;
     string_list open_kernels; /* those that code which was not read may launch too */
+    string_list launchers;    /* the functions that lead to a launch, and are there for other files to call */
     const char *trouble;      /* why some or all of the code was not read, or NULL */
 };
 
-/* `assembly` is changed. The result is in `arena`, and does not point into the text. */
-struct host_launches host_read(struct arena *arena, char *assembly);
+/*
+ * Reads the first file, and follows its calls into the others. The texts are changed. The result is in `arena`, and
+ * does not point into them.
+ */
+struct host_launches host_read(struct arena *arena, char *const *assemblies, uint32_t count);
 
 /* Whether source text names any way to launch a kernel. */
 bool host_text_launches(struct span text);

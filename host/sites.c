@@ -204,6 +204,7 @@ void site_record(struct reader *reader, const struct sighting *sighting, label_i
                                  {world->arena},
                                  .is_by_word = sighting->is_by_word,
                                  .is_of_other_file = !callee->kernel,
+                                 .unit = reader_label(reader, kernel)->unit,
                                  .may_raise_shared_limit = reader->raises_shared_limit};
     struct exporter exporter = {reader, world, site, path};
     for (unsigned axis = 0; axis < AXES; axis++) {

@@ -89,6 +89,7 @@ static struct launch_site walk_site(struct archive *archive, struct launch_site 
     site.place = place(archive, site.place);
     site.is_by_word = number(archive, site.is_by_word, 1);
     site.is_of_other_file = number(archive, site.is_of_other_file, 1);
+    site.unit = (uint32_t)number(archive, site.unit, UINT16_MAX);
     site.may_raise_shared_limit = number(archive, site.may_raise_shared_limit, 1);
     walk_exprs(archive, exprs);
     site.condition = reference(archive, exprs, site.condition);
@@ -114,14 +115,24 @@ static struct launch_site walk_site(struct archive *archive, struct launch_site 
     return site;
 }
 
+static string_list walk_names(struct archive *archive, string_list names)
+{
+    for (uint32_t i = 0, n = count(archive, names.count); i < n && !archive->is_broken; i++) {
+        const char *name = text(archive, archive->out ? names.items[i] : NULL);
+        archive->is_broken |= !name;
+        if (!archive->out)
+            vec_push(archive->arena, &names, name);
+    }
+    return names;
+}
+
 char *host_launches_text(const struct host_launches *launches)
 {
     struct buffer buffer = {0};
     struct archive archive = {buffer_stream_open(&buffer)};
     text(&archive, launches->trouble);
-    count(&archive, launches->open_kernels.count);
-    vec_each (kernel, &launches->open_kernels)
-        text(&archive, *kernel);
+    walk_names(&archive, launches->open_kernels);
+    walk_names(&archive, launches->launchers);
     count(&archive, launches->sites.count);
     vec_each (site, &launches->sites)
         walk_site(&archive, **site);
@@ -133,10 +144,8 @@ bool host_launches_parse(struct arena *arena, const char *stored, struct host_la
 {
     struct archive archive = {NULL, arena, stored, stored + strlen(stored)};
     *launches = (struct host_launches){.trouble = text(&archive, NULL)};
-    for (uint32_t n = count(&archive, 0); n && !archive.is_broken; n--) {
-        vec_push(arena, &launches->open_kernels, text(&archive, NULL));
-        archive.is_broken |= !*vec_last(&launches->open_kernels);
-    }
+    launches->open_kernels = walk_names(&archive, launches->open_kernels);
+    launches->launchers = walk_names(&archive, launches->launchers);
     for (uint32_t n = count(&archive, 0); n && !archive.is_broken; n--) {
         struct launch_site site = walk_site(&archive, (struct launch_site){.exprs = {arena}});
         vec_push(arena, &launches->sites, arena_copy(arena, &site, 1, sizeof site));

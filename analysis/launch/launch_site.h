@@ -40,6 +40,7 @@ struct launch_site {
      */
     bool is_by_word;
     bool is_of_other_file;
+    uint32_t unit;               /* of the files that were read together, the one that has the kernel */
     bool may_raise_shared_limit; /* past the 48 KB that hold by default */
 };
 

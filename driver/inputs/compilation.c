@@ -116,7 +116,8 @@ struct compilation *compilation_of(struct arena *arena, struct workshop *worksho
 
 uint64_t compilation_hash(const struct compilation *compilation, uint64_t seed)
 {
-    uint64_t hash = hash_text(hash_text(seed, compilation->nvcc), compilation->folder);
+    uint64_t hash =
+        hash_text(hash_text(hash_number(seed, compilation->is_for_host), compilation->nvcc), compilation->folder);
     vec_each (flag, &compilation->flags)
         hash = hash_text(hash, *flag);
     vec_each (arch, &compilation->archs)

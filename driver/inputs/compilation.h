@@ -17,6 +17,7 @@ struct compilation {
     string_list archs;        /* "90a" or "native", oldest first; empty if the flags name none */
     struct relocation relocation;
     bool is_cuda;     /* its command compiles it as CUDA */
+    bool is_for_host; /* it is to be compiled as C or C++, for its assembly alone */
     bool is_optional; /* nothing says that it compiles, so it is no error if it does not */
     uint32_t number;  /* from 1, among those of the same file and architecture */
 };

@@ -1,5 +1,6 @@
 #include "driver/inputs/database.h"
 
+#include "driver/inputs/folder.h"
 #include "driver/inputs/process.h"
 #include "driver/inputs/words.h"
 #include "reports/json.h"
@@ -76,7 +77,8 @@ static const char *read_entries(struct arena *arena, const json_t *entries, cons
         struct build_step step = {.folder = path_join(arena, home, folder)};
         step.file = path_join(arena, step.folder, file);
         take_command(arena, &step, &words);
-        if (words.count && may_be_cuda(&step))
+        step.is_for_host = !may_be_cuda(&step);
+        if (words.count && (!step.is_for_host || source_kind(step.file) == HOST_SOURCE))
             vec_push(arena, steps, step);
     }
     return NULL;
@@ -206,7 +208,10 @@ static void notice_copy(struct arena *arena, const char *database, step_list *st
 {
     const char *home = path_folder(arena, database);
     struct path_mapping copied = {0};
-    for (uint32_t i = 0; i < steps->count && i < STEPS_TO_TELL_A_COPY && !copied.from; i++) {
+    for (uint32_t i = 0, tried = 0; i < steps->count && tried < STEPS_TO_TELL_A_COPY && !copied.from; i++) {
+        if (steps->items[i].is_for_host)
+            continue;
+        tried++;
         const char *folder = path_absolute(arena, steps->items[i].folder);
         bool is_ninjas = ends_with(database, ".ninja"); /* ninja says where it lies now, not where it was made */
         if (!is_ninjas && (strcmp(folder, home) == 0 || path_under(home, folder)))

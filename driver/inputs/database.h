@@ -11,6 +11,7 @@ struct build_step {
     const char *nvcc;           /* as the command spells it; NULL if it names another compiler */
     string_list words;          /* those after the compiler */
     struct path_mapping copied; /* as in a relocation */
+    bool is_for_host;           /* plainly, so that its flags need not be read to tell */
     const char *distrusted;     /* if the user did not name the build: the tree whose programs are not to be run */
 };
 
@@ -22,7 +23,7 @@ const char *database_in(struct arena *arena, const char *folder);
 /* The newest compile_commands.json among the build trees that CMake or Meson has made inside `folder`, or NULL. */
 const char *database_made_for(struct arena *arena, const char *folder);
 
-/* `build` is the file or its folder. Gives the steps that may be CUDA. The problem has no message if all is well. */
+/* `build` is the file or its folder. Gives the steps of CUDA, C and C++. The problem has no message if all is well. */
 struct problem database_read(struct arena *arena, const char *build, step_list *steps);
 
 #endif

@@ -9,6 +9,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* Larger ones, as Thrust makes them, would push the PTX out of the cache. */
+enum { MAX_KEPT_ASSEMBLY_BYTES = 4 << 20 };
+
 /* An include that a macro spells is not followed, so a launch in such a file alone goes unread. */
 static bool may_launch(struct arena *arena, struct header_table *headers, const struct compilation *compilation)
 {
@@ -45,52 +48,120 @@ static struct buffer read_product(struct arena *arena, const char *folder, const
     return buffer;
 }
 
+static const char *first_arch(const struct compilation *compilation)
+{
+    return compilation->archs.count && !compilation->is_for_host ? compilation->archs.items[0] : NULL;
+}
+
+static uint64_t key_of(struct arena *arena, const struct compilation *compilation, enum product product)
+{
+    uint64_t key = nvcc_cache_key(arena, compilation, first_arch(compilation), product);
+    return product == PRODUCT_PTX ? key : hash_number(key, HOST_READER_VERSION);
+}
+
+static bool keep(struct arena *arena, struct workshop *workshop, uint64_t key, struct cache_entry entry,
+                 struct buffer product)
+{
+    entry.product = product;
+    return cache_store(arena, &workshop->settings->toolchain.cache, &workshop->headers, key, &entry).is_kept;
+}
+
+static void add_new_paths(struct arena *arena, string_list *paths, const string_list *more)
+{
+    struct map is_listed = {0};
+    vec_each (path, paths)
+        *map_slot(arena, &is_listed, hash_text(0, *path)) = 1;
+    vec_each (path, more)
+        if (!(*map_slot(arena, &is_listed, hash_text(0, *path)))++)
+            vec_push(arena, paths, *path);
+}
+
 struct products {
-    struct answer ptx;
+    struct answer ptx; /* with no text for a file that is for the host */
     struct buffer assembly;
 };
 
 /* nvcc keeps each step's output under the source's stem, and each preprocessor lists beside it what it has read. */
-static struct products compile(struct arena *arena, struct workshop *workshop, const struct compilation *compilation,
-                               const char *arch)
+static struct products gather(struct arena *arena, const struct compilation *compilation, const char *folder,
+                              struct process_result result)
+{
+    const char *name = path_name(compilation->file), *dot = strrchr(name, '.');
+    const char *stem = dot ? arena_strndup(arena, name, (size_t)(dot - name)) : name;
+    bool has_kernels = !compilation->is_for_host;
+    struct buffer rule =
+        has_kernels ? read_product(arena, folder, stem, ".cpp1.d") : read_product(arena, folder, "host", ".d");
+    struct buffer host_rule = read_product(arena, folder, stem, ".cpp4.d");
+    result.output = result.failure ? (struct buffer){0} : read_product(arena, folder, stem, ".ptx");
+    result.side_output = rule.bytes ? rule.bytes : "";
+    struct products products = {nvcc_answer(arena, compilation, &result)};
+    string_list names = make_prerequisites(arena, host_rule.bytes ? host_rule.bytes : "");
+    vec_each (file, &names)
+        *file = path_join(arena, compilation->folder, *file);
+    add_new_paths(arena, &products.ptx.entry.files, &names);
+    if (!result.failure)
+        products.assembly = read_product(arena, folder, "host", ".s");
+    if (!result.failure && (!products.assembly.bytes || (has_kernels && !result.output.length) || !rule.bytes))
+        products.ptx.failure = "nvcc left no assembly or no PTX";
+    free(rule.bytes);
+    free(host_rule.bytes);
+    return products;
+}
+
+/* nvcc would have ptxas go through the PTX, only for its messages. Asked for its version, it does no more. */
+static struct products compile(struct arena *arena, struct workshop *workshop, const struct compilation *compilation)
 {
     const char *folder = NULL;
     int error = warden_make_folder(arena, &folder);
     if (error)
         return (struct products){
             {.failure = arena_printf(arena, "cannot make a temporary folder: %s", strerror(error))}};
-    struct invocation call = nvcc_command(arena, compilation, explicit_arch(workshop, compilation, arch));
-    string_list goal = split_text(
-        arena, "-c -O0 -lineinfo -Xcompiler " HOST_COMPILER_FLAGS ",-MD,-MT,ptx,-Xpreprocessor,-v --keep --keep-dir",
-        " ");
+    struct invocation call =
+        nvcc_command(arena, compilation, explicit_arch(workshop, compilation, first_arch(compilation)));
+    string_list goal = split_text(arena,
+                                  "-c -O0 -lineinfo -Xptxas --version -Xcompiler " HOST_COMPILER_FLAGS
+                                  ",-MD,-MT,ptx,-Xpreprocessor,-v --keep --keep-dir",
+                                  " ");
     append_words(arena, &call.words, &goal);
     const char *rest[] = {folder, "-o", path_join(arena, folder, "host.s"), compilation->file};
     append_words(arena, &call.words, &(string_list){rest, COUNT_OF(rest)});
     struct process_result result = process_run(arena, &call);
     free(result.output.bytes);
-
-    const char *name = path_name(compilation->file), *dot = strrchr(name, '.');
-    const char *stem = dot ? arena_strndup(arena, name, (size_t)(dot - name)) : name;
-    struct buffer device = read_product(arena, folder, stem, ".cpp1.d"),
-                  host = read_product(arena, folder, stem, ".cpp4.d");
-    result.output = result.failure ? (struct buffer){0} : read_product(arena, folder, stem, ".ptx");
-    result.side_output = device.bytes ? device.bytes : "";
-    struct products products = {nvcc_answer(arena, compilation, &result)};
-    string_list names = make_prerequisites(arena, host.bytes ? host.bytes : "");
-    struct map is_listed = {0};
-    vec_each (file, &products.ptx.entry.files)
-        *map_slot(arena, &is_listed, hash_text(0, *file)) = 1;
-    vec_each (file, &names)
-        if (!map_get(&is_listed, hash_text(0, path_join(arena, compilation->folder, *file))))
-            vec_push(arena, &products.ptx.entry.files, path_join(arena, compilation->folder, *file));
-    if (!result.failure)
-        products.assembly = read_product(arena, folder, "host", ".s");
-    if (!result.failure && (!products.assembly.bytes || !result.output.length || !device.bytes))
-        products.ptx.failure = "nvcc left no assembly or no PTX";
-    free(device.bytes);
-    free(host.bytes);
+    struct products products = gather(arena, compilation, folder, result);
     warden_remove_folder(folder);
     return products;
+}
+
+struct errands {
+    struct arena *arena;
+    struct workshop *workshop;
+    const struct compilation *compilation;
+    struct products products;
+};
+
+/* The newest architecture is always compiled too, and is then found in the cache. */
+static void run_errand(void *context, uint32_t index)
+{
+    struct errands *errands = context;
+    const struct compilation *compilation = errands->compilation;
+    if (index == 0) {
+        errands->products = compile(errands->arena, errands->workshop, compilation);
+        return;
+    }
+    struct arena arena = {0};
+    free(nvcc_ask(&arena, errands->workshop, compilation, *vec_last(&compilation->archs), PRODUCT_PTX)
+             .entry.product.bytes);
+    arena_free(&arena);
+}
+
+static struct products compile_beside_newest(struct arena *arena, struct workshop *workshop,
+                                             const struct compilation *compilation)
+{
+    const struct settings *settings = workshop->settings;
+    struct errands errands = {arena, workshop, compilation};
+    bool has_errand = compilation->archs.count > 1 && !settings->overlay.files.count &&
+                      cache_folder(arena, &settings->toolchain.cache);
+    side_by_side(1U + has_errand, settings->threads, run_errand, &errands);
+    return errands.products;
 }
 
 /* The line that says most in a compiler's complaint. */
@@ -103,59 +174,126 @@ static const char *first_error(struct arena *arena, const char *failure)
     return lines.count ? lines.items[0] : failure;
 }
 
-static struct host_answer read_afresh(struct arena *arena, struct arena *scratch, struct workshop *workshop,
-                                      const struct compilation *compilation, const char *arch, uint64_t key)
+static const char *describe_failure(struct arena *arena, struct arena *scratch, const char *failure)
 {
-    const struct cache_settings *cache = &workshop->settings->toolchain.cache;
+    return arena_printf(arena, "its host code was not read: %s", first_error(scratch, failure));
+}
+
+static void keep_launches(struct arena *arena, struct workshop *workshop, uint64_t key, struct cache_entry entry,
+                          const struct host_launches *launches)
+{
+    char *text = host_launches_text(launches);
+    keep(arena, workshop, key, entry, (struct buffer){text, strlen(text)});
+    free(text);
+}
+
+static void keep_assembly(struct arena *arena, struct workshop *workshop, const struct compilation *compilation,
+                          const struct products *products)
+{
+    if (products->assembly.length <= MAX_KEPT_ASSEMBLY_BYTES)
+        keep(arena, workshop, key_of(arena, compilation, PRODUCT_ASSEMBLY), products->ptx.entry, products->assembly);
+}
+
+static struct host_answer read_afresh(struct arena *arena, struct arena *scratch, struct workshop *workshop,
+                                      const struct compilation *compilation, bool has_company)
+{
     struct host_answer answer = {0};
-    struct products products = compile(arena, workshop, compilation, arch);
+    struct products products = compile_beside_newest(arena, workshop, compilation);
     struct cache_entry entry = products.ptx.entry;
     if (products.ptx.failure) {
-        /* If the kernels do not compile either, that is said where they are loaded. */
+        /*
+         * If the kernels do not compile either, that is said where they are loaded. A failure may lie in a header that
+         * only the host reads, or in a full disk, so it is not kept.
+         */
         free(entry.product.bytes);
-        struct answer alone = nvcc_ask(arena, workshop, compilation, arch, PRODUCT_PTX);
+        struct answer alone = nvcc_ask(arena, workshop, compilation, first_arch(compilation), PRODUCT_PTX);
         entry = alone.entry;
         if (!alone.failure)
-            answer.launches.trouble =
-                arena_printf(arena, "its host code was not read: %s", first_error(scratch, products.ptx.failure));
+            answer.launches.trouble = describe_failure(arena, scratch, products.ptx.failure);
     } else {
-        answer.launches = host_read(arena, products.assembly.bytes);
+        if (has_company)
+            keep_assembly(scratch, workshop, compilation, &products);
+        answer.launches = host_read(arena, &products.assembly.bytes, 1);
+        keep_launches(scratch, workshop, key_of(scratch, compilation, PRODUCT_LAUNCHES), entry, &answer.launches);
     }
     free(products.assembly.bytes);
-    if (!entry.product.bytes)
-        return answer;
-    uint64_t ptx_key = nvcc_cache_key(scratch, compilation, arch, PRODUCT_PTX);
-    bool is_kept = cache_store(scratch, cache, &workshop->headers, ptx_key, &entry).is_kept;
-    if (is_kept)
-        free(entry.product.bytes);
-    else
+    if (entry.product.bytes &&
+        !keep(scratch, workshop, key_of(scratch, compilation, PRODUCT_PTX), entry, entry.product))
         answer.ptx = arena_copy(arena, &entry, 1, sizeof entry);
-    /* A failure may lie in a header that only the host reads, or in a full disk, so it is not kept. */
-    if (is_kept && !products.ptx.failure) {
-        entry.product.bytes = host_launches_text(&answer.launches);
-        entry.product.length = strlen(entry.product.bytes);
-        cache_store(scratch, cache, &workshop->headers, key, &entry);
+    else
         free(entry.product.bytes);
-    }
     return answer;
 }
 
-struct host_answer host_code_ask(struct arena *arena, struct workshop *workshop, const struct compilation *compilation)
+/* True too if the settings put the reading off. */
+static bool is_answered(struct arena *arena, struct arena *scratch, struct workshop *workshop, uint64_t key,
+                        struct host_answer *answer)
 {
-    const struct settings *settings = workshop->settings;
+    struct cache_entry kept = {0};
+    bool is_cached = cache_find(scratch, &workshop->settings->toolchain.cache, &workshop->headers, key, &kept) &&
+                     host_launches_parse(arena, kept.product.bytes, &answer->launches);
+    free(kept.product.bytes);
+    answer->is_put_off = !is_cached && workshop->settings->host_reading == HOST_IF_CACHED;
+    return is_cached || answer->is_put_off;
+}
+
+struct host_answer host_code_ask(struct arena *arena, struct workshop *workshop, const struct compilation *compilation,
+                                 bool has_company)
+{
     struct arena scratch = {0};
     struct host_answer answer = {0};
-    if (!nvcc_obstacle(&scratch, compilation) && may_launch(&scratch, &workshop->headers, compilation)) {
-        const char *arch = compilation->archs.count ? compilation->archs.items[0] : NULL;
-        uint64_t key = hash_number(nvcc_cache_key(&scratch, compilation, arch, PRODUCT_LAUNCHES), HOST_READER_VERSION);
-        struct cache_entry kept = {0};
-        bool is_cached = cache_find(&scratch, &settings->toolchain.cache, &workshop->headers, key, &kept) &&
-                         host_launches_parse(arena, kept.product.bytes, &answer.launches);
-        free(kept.product.bytes);
-        if (!is_cached && settings->host_reading == HOST_IF_CACHED)
-            answer.is_put_off = true;
-        else if (!is_cached)
-            answer = read_afresh(arena, &scratch, workshop, compilation, arch, key);
+    if (!nvcc_obstacle(&scratch, compilation) && may_launch(&scratch, &workshop->headers, compilation) &&
+        !is_answered(arena, &scratch, workshop, key_of(&scratch, compilation, PRODUCT_LAUNCHES), &answer))
+        answer = read_afresh(arena, &scratch, workshop, compilation, has_company);
+    arena_free(&scratch);
+    return answer;
+}
+
+static struct answer assembly_of(struct arena *arena, struct workshop *workshop, const struct compilation *compilation)
+{
+    uint64_t key = key_of(arena, compilation, PRODUCT_ASSEMBLY);
+    struct answer answer = {.failure = nvcc_obstacle(arena, compilation)};
+    if (answer.failure ||
+        cache_find(arena, &workshop->settings->toolchain.cache, &workshop->headers, key, &answer.entry))
+        return answer;
+    struct products products = compile(arena, workshop, compilation);
+    answer = products.ptx;
+    if (!answer.failure)
+        keep_assembly(arena, workshop, compilation, &products);
+    if (!answer.failure && !compilation->is_for_host)
+        keep(arena, workshop, key_of(arena, compilation, PRODUCT_PTX), answer.entry, answer.entry.product);
+    free(answer.entry.product.bytes);
+    answer.entry.product = products.assembly;
+    return answer;
+}
+
+struct host_answer host_code_ask_jointly(struct arena *arena, struct workshop *workshop,
+                                         const struct compilation *const *files, uint32_t count)
+{
+    struct arena scratch = {0};
+    struct host_answer answer = {0};
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < count; i++)
+        key = hash_number(key, key_of(&scratch, files[i], PRODUCT_LAUNCHES));
+    if (!is_answered(arena, &scratch, workshop, key, &answer)) {
+        struct answer all = {0};
+        VEC(char *) texts = {0};
+        while (texts.count < count && !all.failure) {
+            struct answer one = assembly_of(&scratch, workshop, files[texts.count]);
+            vec_push(&scratch, &texts, one.entry.product.bytes);
+            add_new_paths(&scratch, &all.entry.files, &one.entry.files);
+            add_new_paths(&scratch, &all.entry.folders, &one.entry.folders);
+            all.failure = one.failure;
+        }
+        if (all.failure) {
+            answer.launches.trouble = describe_failure(arena, &scratch, all.failure);
+        } else {
+            answer.launches = host_read(arena, texts.items, count);
+            answer.launches.trouble = NULL; /* each file is read by itself too, so nothing is lost */
+            keep_launches(&scratch, workshop, key, all.entry, &answer.launches);
+        }
+        vec_each (text, &texts)
+            free(*text);
     }
     arena_free(&scratch);
     return answer;

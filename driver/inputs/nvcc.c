@@ -71,8 +71,9 @@ struct invocation nvcc_command(struct arena *arena, const struct compilation *co
         vec_push(arena, &call.words, arena_printf(arena, "-ccbin=%s", compilation->host_compiler));
     if (arch)
         vec_push(arena, &call.words, arena_printf(arena, "-arch=%s%s", arch_number(arch) ? "compute_" : "", arch));
-    string_list always = split_text(arena, "-w -x cu", " ");
+    string_list always = split_text(arena, "-w -x", " ");
     append_words(arena, &call.words, &always);
+    vec_push(arena, &call.words, !compilation->is_for_host ? "cu" : ends_with(compilation->file, ".c") ? "c" : "c++");
     define_arch_list(arena, compilation, &call.words);
     return call;
 }

@@ -12,6 +12,7 @@ enum product {
     PRODUCT_PREPROCESSED, /* too large to be worth keeping */
     PRODUCT_ARCH_CHOICE,  /* not nvcc's, but kept in the same way */
     PRODUCT_LAUNCHES,     /* likewise */
+    PRODUCT_ASSEMBLY,     /* of the host code */
 };
 
 struct answer {

@@ -5,7 +5,7 @@
 #include "driver/inputs/project.h"
 #include "support/hash.h"
 
-enum mark { MARK_FILE, MARK_COMPILATION, MARK_ARCH, MARK_GONE };
+enum mark { MARK_FILE, MARK_COMPILATION, MARK_ARCH, MARK_GONE, MARK_HOST };
 
 struct planner {
     struct report *report;
@@ -16,7 +16,7 @@ struct planner {
     struct project_finder projects;
     struct included_names included;
     struct map marks;
-    input_plan plan;
+    struct input_plan plan;
     const char *excluded; /* the last input that was */
 };
 
@@ -77,7 +77,7 @@ static void add_input(struct planner *planner, struct input input)
     if (!config)
         planner->excluded = input.path;
     if (config && (is_new_file || input.compilation))
-        vec_push(planner->arena, &planner->plan, (struct planned_input){input, config});
+        vec_push(planner->arena, &planner->plan.inputs, (struct planned_input){input, config});
 }
 
 static void take_compilation(struct planner *planner, struct compilation *compilation)
@@ -98,20 +98,36 @@ static bool take_member(struct planner *planner, struct member *member)
     struct compilation *compilation = member_compilation(&planner->projects, member);
     if (!compilation)
         return false;
-    uint32_t planned = planner->plan.count;
+    uint32_t planned = planner->plan.inputs.count;
     take_compilation(planner, compilation);
-    if (member->lender && planner->plan.count > planned)
+    if (member->lender && planner->plan.inputs.count > planned)
         add_problem(planner, &planner->report->notices, shown_path(planner, member->file),
                     arena_printf(planner->arena, "it is not in the build, so it has the flags of %s", member->lender));
     return true;
 }
 
+static void take_host_source(struct planner *planner, const struct member *member)
+{
+    bool is_new =
+        source_kind(member->file) == HOST_SOURCE && count_mark(planner, MARK_HOST, hash_text(0, member->file)) == 1;
+    const struct config *config = is_new ? config_of(planner, member->file) : NULL;
+    if (config && !config->ignores_host)
+        vec_push(planner->arena, &planner->plan.host_sources, (struct host_source){member->file, member->step, config});
+}
+
 static bool take_members_under(struct planner *planner, struct project *project, const char *folder)
 {
     bool found = false;
+    vec_each (member, &project->host_members)
+        if (path_under(folder, member->file))
+            take_host_source(planner, member);
     vec_each (member, &project->members) {
-        if (!path_under(folder, member->file) || !take_member(planner, member))
+        if (!path_under(folder, member->file))
             continue;
+        if (!take_member(planner, member)) {
+            take_host_source(planner, member);
+            continue;
+        }
         found = true;
         if (!member->is_built)
             project_want(planner->arena, project, (struct wanted_file){member->file, .is_compiled = true});
@@ -332,7 +348,8 @@ static void take_all(struct planner *planner)
                     "\"sources\" or \"build\" in " CONFIG_NAME);
 }
 
-input_plan plan_inputs(struct report *report, struct workshop *workshop, const struct input *inputs, uint32_t count)
+struct input_plan plan_inputs(struct report *report, struct workshop *workshop, const struct input *inputs,
+                              uint32_t count)
 {
     struct arena *arena = &report->arena;
     struct planner planner = {report, arena, workshop->settings, path_absolute(arena, ".")};
@@ -356,7 +373,7 @@ input_plan plan_inputs(struct report *report, struct workshop *workshop, const s
         if ((*project)->wanted.count && !(*project)->is_broken)
             take_includers(&planner, *project);
     /* To name only files that are excluded is no error, since a build or a script names them one by one. */
-    if (!planner.plan.count && !report->errors.count && !names_only_files)
+    if (!planner.plan.inputs.count && !report->errors.count && !names_only_files)
         say_nothing_to_check(&planner, planner.excluded,
                              planner.excluded ? "the configuration excludes it"
                                               : "no CUDA file is compiled from these inputs");

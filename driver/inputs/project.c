@@ -40,7 +40,10 @@ static void add_build(struct project_finder *finder, struct project *project, co
     step_list steps = {0};
     struct problem problem = database_read(arena, build, &steps);
     /* Bear writes such a list after a build that had nothing to do. Without it the files would lose their flags. */
-    if (!problem.message && !steps.count)
+    bool has_cuda = false;
+    vec_each (step, &steps)
+        has_cuda |= !step->is_for_host;
+    if (!problem.message && !has_cuda)
         problem = (struct problem){arena_strdup(arena, build), 0,
                                    "the build lists no file: make it again from clean, or remove its list"};
     project->has_build = true;
@@ -52,8 +55,11 @@ static void add_build(struct project_finder *finder, struct project *project, co
     vec_each (step, &steps) {
         struct relocation relocation = {step->copied, &finder->workshop->settings->preferences.search};
         step->distrusted = distrusted;
-        add_member(arena, project,
-                   (struct member){*step, path_absolute(arena, present_path(arena, &relocation, step->file)), true});
+        struct member member = {*step, path_absolute(arena, present_path(arena, &relocation, step->file)), true};
+        if (step->is_for_host)
+            vec_push(arena, &project->host_members, member);
+        else
+            add_member(arena, project, member);
     }
 }
 

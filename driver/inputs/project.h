@@ -18,10 +18,11 @@ struct project {
     bool has_build, is_broken;
     const char *root; /* the folder whose .cu files its build may leave out; or NULL */
     VEC(struct member) members;
-    struct map member_by_file; /* the first of each, numbered from 1 */
-    string_list nearby;        /* the sources and headers around those members that no build compiles */
-    string_list ptx;           /* among a configuration's sources */
-    wanted_list wanted;        /* the inputs that its members may include */
+    VEC(struct member) host_members; /* those of its build that are plainly not CUDA */
+    struct map member_by_file;       /* the first of each, numbered from 1 */
+    string_list nearby;              /* the sources and headers around those members that no build compiles */
+    string_list ptx;                 /* among a configuration's sources */
+    wanted_list wanted;              /* the inputs that its members may include */
     struct map wanted_by_file;
 };
 

@@ -18,13 +18,19 @@ struct assembly_reader {
     int64_t offset;
     uint32_t file, line, column;
     struct map file_numbers;
+    uint32_t unit;
+    struct map standings; /* by the hash of a name, in the unit */
 };
+
+enum standing { DEFINED = 1 << 0, SHARED = 1 << 1 };
 
 static label_id label_named(void *context, struct span name)
 {
     struct assembly_reader *reader = context;
     struct assembly *assembly = &reader->assembly;
-    uint32_t *slot = map_slot(reader->arena, &assembly->label_ids, XXH3_64bits(name.start, name.length));
+    uint64_t key = XXH3_64bits(name.start, name.length);
+    bool is_private = map_get(&reader->standings, key) == DEFINED;
+    uint32_t *slot = map_slot(reader->arena, &assembly->label_ids, is_private ? hash_number(key, reader->unit) : key);
     if (!*slot) {
         *slot = assembly->labels.count;
         vec_push(reader->arena, &assembly->labels,
@@ -103,6 +109,7 @@ static void define_data(struct assembly_reader *reader, label_id id, bool is_wri
     if (reader->variable) {
         label->kind = LABEL_DATA;
         label->is_writable = is_writable;
+        label->unit = reader->unit;
     }
 }
 
@@ -116,8 +123,12 @@ static void define_label(struct assembly_reader *reader, struct span name)
         define_data(reader, id, reader->section == SECTION_VARIABLES);
     } else if (label->kind == LABEL_ELSEWHERE) {
         label->kind = label->is_function ? LABEL_FUNCTION : LABEL_CODE;
+        label->unit = reader->unit;
         label->first = label->end = reader->assembly.code.count;
         reader->function = label->is_function ? id : reader->function;
+    } else if (label->kind == LABEL_FUNCTION && label->unit != reader->unit) {
+        label->is_contested |= label->unit && !label->is_weak;
+        reader->function = 0;
     }
 }
 
@@ -213,20 +224,44 @@ static void read_line(struct assembly_reader *reader, const char *line)
         read_instruction(reader, line);
 }
 
+/* A name may be used before the line that says whose it is. */
+static struct map find_standings(struct arena *arena, const char *text)
+{
+    struct map standings = {0};
+    for (const char *line = text; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n")) {
+        struct span word = {line, strcspn(line, " \t#\r\n")};
+        const char *name = line + word.length + strspn(line + word.length, " \t");
+        uint64_t named = XXH3_64bits(name, strcspn(name, ", \t#\r\n"));
+        if (word.length && line[word.length - 1] == ':')
+            *map_slot(arena, &standings, XXH3_64bits(line, word.length - 1)) |= DEFINED;
+        else if (is_directive(word, ".local") || is_directive(word, ".set"))
+            *map_slot(arena, &standings, named) |= DEFINED;
+        else if (is_directive(word, ".globl") || is_directive(word, ".weak"))
+            *map_slot(arena, &standings, named) |= SHARED;
+    }
+    return standings;
+}
+
 static void resolve(const struct assembly *assembly, label_id *id)
 {
     for (unsigned i = 0; i < MAX_ALIAS_CHAIN && assembly->labels.items[*id].alias_of; i++)
         *id = assembly->labels.items[*id].alias_of;
 }
 
-struct assembly assembly_read(struct arena *arena, char *text)
+struct assembly assembly_read(struct arena *arena, char *const *texts, uint32_t count)
 {
     struct assembly_reader reader = {arena, .decoder = {arena, label_named, &reader}};
     struct assembly *assembly = &reader.assembly;
     vec_push(arena, &assembly->labels, (struct host_label){""});
     vec_push(arena, &assembly->files, NULL);
-    for (char *rest = text; rest;)
-        read_line(&reader, strsep(&rest, "\r\n"));
+    for (uint32_t unit = 0; unit < count; unit++) {
+        reader = (struct assembly_reader){arena, reader.assembly, reader.decoder, .unit = unit,
+                                          count > 1 ? find_standings(arena, texts[unit]) : (struct map){0}};
+        for (char *rest = texts[unit]; rest;)
+            read_line(&reader, strsep(&rest, "\r\n"));
+    }
+    vec_each (label, &assembly->labels)
+        label->kind = label->is_contested ? LABEL_ELSEWHERE : label->kind;
     vec_each (instruction, &assembly->code)
         for (unsigned i = 0; i < instruction->operand_count; i++)
             resolve(assembly, &instruction->operands[i].label);

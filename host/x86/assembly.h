@@ -1,4 +1,4 @@
-/* The code and data of one file of assembly, as GCC and Clang write it for x86-64. */
+/* The code and data of some files of assembly, as GCC and Clang write it for x86-64. */
 #ifndef PTXLINT_HOST_X86_ASSEMBLY_H
 #define PTXLINT_HOST_X86_ASSEMBLY_H
 
@@ -19,6 +19,8 @@ struct host_label {
     enum label_kind kind;
     label_id alias_of;
     bool is_function, is_exported, is_weak, is_writable;
+    bool is_contested;      /* two files but the first define it, so they cannot both be in the program */
+    uint32_t unit;          /* the file that defines it, from 0 */
     uint32_t first, end;    /* instructions; only a function has an end */
     VEC(struct datum) data; /* in order; the bytes between them are unknown */
     const char *string;     /* the text that the data starts with, or NULL */
@@ -33,10 +35,10 @@ struct assembly {
     bool is_x86_64;
 };
 
-/* Any text gives some assembly. It is cut into lines in place. */
-struct assembly assembly_read(struct arena *arena, char *text);
+/* Any texts give some assembly. They are cut into lines in place, and linked by the names that they export. */
+struct assembly assembly_read(struct arena *arena, char *const *texts, uint32_t count);
 
-/* 0 if there is none. */
+/* 0 if there is none, or if it is private to one of several files. */
 label_id assembly_find(const struct assembly *assembly, const char *name);
 
 #endif

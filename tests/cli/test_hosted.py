@@ -15,6 +15,14 @@ from run_fixtures import Trial  # noqa: E402
 KERNEL = "__global__ void fill(float *y, float value, int n) { if (threadIdx.x < n) y[threadIdx.x] = value; }\n"
 LAUNCH = "int main() { float *y; cudaMalloc(&y, 100); fill<<<1, 128>>>(y, 1.f, 100); }\n"
 DECLARATION = "__global__ void fill(float *y, float value, int n);\n"
+LAUNCHER = "static " + KERNEL + 'extern "C" void run(float *y, int n, int block) { fill<<<1, block>>>(y, 1.f, n); }\n'
+CALLER = """#include <cuda_runtime.h>
+#ifdef __cplusplus
+extern "C"
+#endif
+void run(float *y, int n, int block);
+int main() { float *y; cudaMalloc((void **)&y, COUNT); run(y, COUNT, 128); }
+"""
 TENSOR_MAP = """#include <cuda.h>
 __global__ void k(const __grid_constant__ CUtensorMap map) {}
 void run(void *p, cuuint64_t *sizes, cuuint64_t *strides) {
@@ -40,6 +48,54 @@ class Programs(ToolTest):
                 own = [f for f in found if any(mangled in name for name in [f["kernel"], *f["also_in"]])]
                 with self.subTest(f"{source.name}:{kernel.name}"):
                     self.assertEqual(list(Trial(fixture, kernel, False, levels).judge_findings(own)), [])
+
+
+@needs("nvcc")
+class Callers(ToolTest):
+    """A launching function in one file, and the sizes in another."""
+
+    def check(self, texts, status):
+        files = [self.folder / self.write(name, text) for name, text in texts.items()]
+        compilers = {".cu": "nvcc", ".cpp": "g++ -std=gnu++17 -fopenmp", ".c": "gcc -std=c11"}
+        self.write_build(*((str(file), f"{compilers[file.suffix]} -DCOUNT=100 -c {file}") for file in files))
+        return self.report("-p", "build", status=status)
+
+    def test_caller_in_each_language(self):
+        texts = {}
+        for suffix in "cpp", "c", "cu":
+            texts |= {f"{suffix}/fill.cu": LAUNCHER, f"{suffix}/main.{suffix}": CALLER}
+        report = self.check(texts, 1)
+        found = {(f["source"]["path"], f["rule"], f["level"]) for f in report["findings"]}
+        self.assertEqual(found, {(f"{suffix}/fill.cu", "out-of-bounds", "error") for suffix in ("cpp", "c", "cu")})
+        self.assertIn("allocated at main.c", report["findings"][0]["witness"]["story"])
+
+    def test_each_program_has_its_own_caller_and_a_change_is_seen(self):
+        mended = CALLER.replace("&y, COUNT", "&y, 4 * COUNT")
+        texts = {"a/fill.cu": LAUNCHER, "a/main.cpp": CALLER, "b/fill.cu": LAUNCHER, "b/main.cpp": mended}
+        self.assertEqual([f["source"]["path"] for f in self.check(texts, 1)["findings"]], ["a/fill.cu"])
+        self.write("a/main.cpp", mended)
+        self.assertEqual(self.report("-p", "build", status=0)["findings"], [])
+
+    def test_function_that_two_files_define_is_in_neither(self):
+        self.check({"one.cu": LAUNCHER, "two.cu": LAUNCHER, "main.cpp": CALLER}, 0)
+
+    def test_private_names_stay_apart(self):
+        private = "static int size() { return %d; }\n"
+        launcher = private % 64 + LAUNCHER.replace("1, block", "1, size()")
+        caller = private % 400 + CALLER.replace("&y, COUNT", "&y, size()")
+        self.check({"fill.cu": launcher, "main.cpp": caller}, 0)
+        dump = self.ptxlint("-p", "build", "--dump=launches", status=0).stdout
+        self.assertRegex(dump, r"block: 64, 1, 1\n.*\n +p0: y of 400 bytes")
+
+    def test_variable_that_unread_code_may_set(self):
+        setter = "static int threads;\nvoid choose(int n) { threads = n; }\n"
+        launcher = setter + LAUNCHER.replace("1, block", "1, threads")
+        caller = "void set_up();\n" + CALLER.replace("cudaMalloc((void **)&y, ", "set_up(); cudaMalloc(&y, 4 * ")
+        self.check({"fill.cu": launcher, "main.cpp": caller}, 0)
+
+    def test_caller_that_does_not_compile(self):
+        self.check({"fill.cu": LAUNCHER, "main.cpp": CALLER + "#error no such luck\n"}, 0)
+        self.assertRegex(self.ptxlint("-p", "build", status=0).stderr, "main.cpp: .*was not read: .*no such luck")
 
 
 @needs("nvcc")

@@ -1,4 +1,5 @@
 /* The assembly of host code. Its launches are used on a small kernel, and the input is also tried as their stored form.
+ * A form feed starts another file.
  */
 #include "analysis/launch/site_text.h"
 #include "grammar/parse.h"
@@ -36,8 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct arena arena = {0};
     char *text = arena_strndup(&arena, (const char *)bytes, length);
     struct host_launches launches;
-    if (!host_launches_parse(&arena, text, &launches))
-        launches = host_read(&arena, text);
+    if (!host_launches_parse(&arena, text, &launches)) {
+        char *units[] = {strsep(&text, "\f"), strsep(&text, "\f"), text};
+        launches = host_read(&arena, units, units[2] ? 3 : units[1] ? 2 : 1);
+    }
     use(&arena, &launches);
     arena_free(&arena);
     return 0;
