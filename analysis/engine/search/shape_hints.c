@@ -1,5 +1,6 @@
 #include "analysis/engine/search/shape_hints.h"
 
+#include "analysis/engine/search/guards.h"
 #include "analysis/facts/conditions.h"
 #include "analysis/facts/linear.h"
 #include "analysis/ir/walk.h"
@@ -348,6 +349,44 @@ static void read_tiles(struct reader *reader)
     note_exceeds(reader, (struct slope){{1}}, tile);
 }
 
+/* The bytes from one block's part of an array to the next, if only constants and the thread choose within it; or 0. */
+static int64_t share_of_block(const struct facts *facts, const struct access *access)
+{
+    const struct kernel *kernel = facts->kernel;
+    struct linear form = linear_form(kernel, access->address);
+    float share = (float)special_factor(kernel, &form, SPECIAL_CTAID, AXIS_X);
+    for (const struct term *term = form.terms; term < form.terms + form.count; term++) {
+        const struct value *value = kernel_value(kernel, term->value);
+        if (term->value != access->root && depends_on(facts, term->value) & HOST_DECIDED)
+            return 0;
+        /* A compiler joins with `or` the parts of a sum that share no bit. */
+        for (unsigned side = 0; side < 2 && value->kind == VALUE_OR; side++) {
+            struct linear part = linear_form(kernel, value->args[side]);
+            share += (float)term->factor * (float)special_factor(kernel, &part, SPECIAL_CTAID, AXIS_X);
+        }
+    }
+    return block_loop(kernel, access->op->block) || !(share > 0 && share < (float)INT32_MAX) ? 0 : (int64_t)share;
+}
+
+/* Where each thread makes several stores to its block's part of an array, there are as many threads as fill it. */
+static void read_shares(struct reader *reader)
+{
+    const struct access *first = NULL;
+    int64_t of_block = 0, of_thread = 0;
+    vec_each (access, &reader->facts->accesses) {
+        if (access->space != SPACE_GLOBAL || access->kind != ACCESS_WRITE || (first && access->root != first->root))
+            continue;
+        int64_t share = share_of_block(reader->facts, access);
+        if (!share || (first && (share != of_block || access->op->block != first->op->block)))
+            return;
+        first = first ? first : access;
+        of_block = share;
+        of_thread += access->size;
+    }
+    if (first && of_thread > first->size && of_block >= WARP_SIZE * of_thread)
+        vote(reader, AXIS_TOTAL, (float)of_block / (float)of_thread, HINT_RANK);
+}
+
 static bool signals(const struct op *op)
 {
     return op->effect == EFFECT_BARRIER || op->effect == EFFECT_MBARRIER || op->effect == EFFECT_FENCE ||
@@ -447,6 +486,7 @@ const struct shape_hints *find_shape_hints(const struct facts *facts)
     read_values(&reader);
     read_accesses(&reader);
     read_tiles(&reader);
+    read_shares(&reader);
     read_roles(&reader);
     read_parties(&reader);
     read_one_warp(&reader);

@@ -167,7 +167,9 @@ static void try_wider_pitches(struct retest *retest)
         int64_t *pitch = &trial.assignment.values[__builtin_ctzll(rest)];
         int64_t wider = *pitch > 0 && *pitch < LARGE_PITCH ? WIDENING * *pitch : *pitch;
         int64_t known = roomier ? roomier->trial.assignment.values[__builtin_ctzll(rest)] : 0;
-        *pitch = known > wider ? known : wider;
+        wider = known > wider ? known : wider;
+        pitches &= wider == *pitch ? ~(rest & (0 - rest)) : UINT64_MAX;
+        *pitch = wider;
     }
     if (pitches)
         retest_with(retest, trial, (struct variation){retest, pitches});
