@@ -5,6 +5,8 @@ libptxlint_a_SOURCES += analysis/lint.c analysis/lint.h
 libptxlint_a_SOURCES += analysis/tally.c analysis/tally.h
 libptxlint_a_SOURCES += analysis/weighing.c analysis/weighing.h
 
+EXTRA_DIST += analysis/.clang-tidy
+
 include analysis/launch/local.mk
 include analysis/ir/local.mk
 include analysis/facts/local.mk

@@ -1,5 +1,7 @@
 """Sources and binaries, through the real nvcc and cuobjdump."""
 
+import shutil
+
 from toolchain import ToolTest, needs
 
 HEADER = """\
@@ -45,11 +47,14 @@ class Toolkit(ToolTest):
     def test_header_in_a_build_for_two_architectures(self):
         archs = "-gencode arch=compute_80,code=lto_80 -gencode arch=compute_90,code=sm_90"
         self.write_build(("../k.cu", f"nvcc '-I../my include' -DSTEP=1 {archs} -Werror all-warnings -dc ../k.cu"))
+        log = self.folder / "nvcc.log"
+        logging = f'#!/bin/sh\necho "$@" >>"{log}"\nexec "{shutil.which("nvcc")}" "$@"\n'
+        (self.folder / self.write("bin/nvcc", logging)).chmod(0o755)
         found = self.findings("-p", "build", "my include/bump.cuh", status=1)
         self.assertEqual(places(found), [("bump.cuh", 4), ("k.cu", 6)])
-        stored = {path: path.stat().st_ino for path in self.cache.iterdir()}
+        log.unlink()
         self.assertEqual(self.findings("-p", "build", status=1), found)
-        self.assertEqual({path: path.stat().st_ino for path in self.cache.iterdir()}, stored)
+        self.assertFalse(log.exists())
 
     def test_build_by_clang(self):
         self.write_build(("../k.cu", ["clang++", "-I../my include", "-DSTEP=min(1,2)", "-c", "../k.cu"]))
