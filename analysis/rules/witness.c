@@ -62,7 +62,7 @@ const char *byte_name(struct lint *lint, const struct fault *fault)
                         root->kind == VALUE_PARAM ? param_name(lint, root) : "the pointer");
 }
 
-/* The knobs that the fault's instructions are computed from, or reached by. */
+/* The inputs that the fault's instructions are computed from, or reached by. */
 static input_set inputs_behind(const struct subject *subject, const struct fault *fault)
 {
     const struct kernel *kernel = subject->kernel;

@@ -53,7 +53,7 @@ enum { DEFAULT_DATA_RANGE = 256, WITH_ZEROS = -256, WITH_MINUS_ONES = -128 };
 struct inputs {
     struct input items[MAX_INPUTS];
     uint32_t count;
-    uint8_t *of_value;       /* or NO_KNOB */
+    uint8_t *of_value;       /* or NO_INPUT */
     input_set *feeding;      /* by value */
     uint64_t *words;         /* by value: a hash bit for the address of each load that it is made from */
     input_set loaded;        /* those that stand for loads */

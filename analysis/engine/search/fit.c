@@ -143,11 +143,18 @@ static const struct run *try_shrunk(struct inquiry *inquiry, const struct run *r
     return valid && !inputs_to_shrink(inquiry->subject, valid) ? valid : NULL;
 }
 
+/* Returns whether there is a hang, and a switch that was off. */
+static bool switch_on(const struct inquiry *inquiry, const struct run *run, struct trial *trial)
+{
+    *trial = trial_like(inquiry, run);
+    return hangs(&run->outcome) && turn_switches_on(&inquiry->subject->inputs, &trial->assignment);
+}
+
 const struct run *repair(struct inquiry *inquiry, const struct run *run)
 {
     const struct shrinking ways[] = {{run->trial.shape.cta.x}, {0, 4}, {SMALL_NUMBER}, {0, 16}, {0, 256}, {2}};
-    struct trial trial = trial_like(inquiry, run);
-    bool has_turned = hangs(&run->outcome) && turn_switches_on(&inquiry->subject->inputs, &trial.assignment);
+    struct trial trial;
+    bool has_turned = switch_on(inquiry, run, &trial);
     const struct run *valid = has_turned ? try_to_fit(inquiry, trial) : NULL;
     /* The roles of a pipeline may go by different switches, and are sure to agree only if all are on. */
     if (has_turned && !valid && run->outcome.mbarriers)
@@ -205,6 +212,10 @@ static const struct run *fit_shape(struct inquiry *inquiry, struct trial first)
         best = repair(inquiry, best);
     if (!violations_of(&best->outcome) || (inquiry->candidates.source != BLOCK_INFERRED && guessed == 1))
         return best;
+    struct trial switched;
+    const struct run *valid = switch_on(inquiry, best, &switched) ? try_to_fit(inquiry, switched) : NULL;
+    if (valid)
+        return valid;
     uint32_t tries = may_be_the_inputs(&best->outcome) ? SHAPES_IF_INPUTS_MAY_BE_TO_BLAME : MAX_CANDIDATES;
     if (tries == MAX_CANDIDATES && may_be_harmless(&best->outcome))
         best = confirm(inquiry, best);
