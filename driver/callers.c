@@ -18,7 +18,7 @@ struct user {
 typedef VEC(struct user) user_list;
 
 struct word {
-    user_list definers, callers;
+    user_list definers, callers, rivals;
 };
 
 struct pairing {
@@ -63,19 +63,47 @@ static void add_definer(struct pairing *pairing, uint32_t party, const char *lau
         vec_push(pairing->arena, definers, (struct user){party});
 }
 
+/* Whether parentheses and then a body follow. */
+static bool is_definition(const struct code *code, uint32_t offset)
+{
+    int depth = 0;
+    for (bool has_list = false; offset < code->lines->length; offset++) {
+        char c = code->lines->text[offset];
+        if (!code_is_token(code, offset) || code->kinds[offset] == BYTE_LITERAL)
+            continue;
+        if (c == ';' || (!depth && (has_list || c != '(')))
+            return has_list && c == '{';
+        depth += (c == '(') - (c == ')');
+        has_list = true;
+    }
+    return false;
+}
+
 static void find_words(struct pairing *pairing, uint32_t party)
 {
     struct buffer text;
     if (read_file(pairing->parties[party].file, MAX_TEXT_BYTES, &text) != 0)
         return;
+    struct arena scratch = {0};
+    struct lines lines;
+    struct code code = {0};
     for (const char *at = text.bytes, *end; *at; at = end + (end == at)) {
         for (end = at; is_word_character(*end);)
             end++;
         uint32_t number = end > at ? map_get(&pairing->numbers, XXH3_64bits(at, (size_t)(end - at))) : 0;
         struct word *word = number ? &pairing->words.items[number - 1] : NULL;
-        if (word && !has_file(pairing, &word->callers, party) && !has_file(pairing, &word->definers, party))
-            vec_push(pairing->arena, &word->callers, (struct user){party});
+        if (!word || has_file(pairing, &word->definers, party))
+            continue;
+        if (!code.kinds) {
+            lines = lines_index(&scratch, text.bytes, text.length);
+            code = code_scan(&scratch, &lines, DIALECT_C);
+        }
+        enum byte_kind kind = code.kinds[at - text.bytes];
+        user_list *users = is_definition(&code, (uint32_t)(end - text.bytes)) ? &word->rivals : &word->callers;
+        if ((kind == BYTE_CODE || kind == BYTE_DIRECTIVE) && !has_file(pairing, users, party))
+            vec_push(pairing->arena, users, (struct user){party});
     }
+    arena_free(&scratch);
     free(text.bytes);
 }
 
@@ -89,10 +117,20 @@ static void pair(struct pairing *pairing, struct party *caller, uint32_t definer
     vec_each (called, &caller->called)
         if (*called == definer)
             return;
-    if (caller->called.count == MAX_CALLED || pairing->parties[definer].caller_count == MAX_CALLERS)
+    if (caller->called.count == MAX_CALLED || pairing->parties[definer].caller_count == MAX_CALLERS) {
+        pairing->parties[definer].has_unread_callers = true;
         return;
+    }
     vec_push(pairing->arena, &caller->called, definer);
     pairing->parties[definer].caller_count++;
+}
+
+static bool has_rival(const struct pairing *pairing, const struct word *word, const struct user *caller)
+{
+    vec_each (rival, &word->rivals)
+        if (nearness(pairing, caller, rival) >= caller->nearest)
+            return true;
+    return false;
 }
 
 static void pair_users(struct pairing *pairing, const struct word *word)
@@ -106,7 +144,8 @@ static void pair_users(struct pairing *pairing, const struct word *word)
     }
     vec_each (caller, &word->callers)
         vec_each (definer, &word->definers)
-            if (caller->nearest == definer->nearest && nearness(pairing, caller, definer) == caller->nearest)
+            if (caller->nearest == definer->nearest && nearness(pairing, caller, definer) == caller->nearest &&
+                !has_rival(pairing, word, caller))
                 pair(pairing, &pairing->parties[caller->party], definer->party);
 }
 

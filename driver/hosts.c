@@ -124,14 +124,15 @@ typedef VEC(struct joint_reading) joint_list;
 static const struct compilation *host_compilation(struct arena *arena, struct workshop *workshop,
                                                   const struct host_source *source)
 {
-    struct compilation *compilation = compilation_of(arena, workshop, source->config, &source->step);
-    compilation->is_for_host = true;
-    return compilation;
+    struct build_step step = source->step;
+    step.is_for_host = true;
+    return compilation_of(arena, workshop, source->config, &step);
 }
 
-static joint_list plan_joint_readings(struct arena *arena, const struct reading *readings, uint32_t count,
+static joint_list plan_joint_readings(struct report *report, const struct reading *readings, uint32_t count,
                                       const host_source_list *sources)
 {
+    struct arena *arena = &report->arena;
     uint32_t total = count + sources->count;
     struct party *parties = arena_array(arena, struct party, total);
     for (uint32_t i = 0; i < total; i++)
@@ -141,6 +142,10 @@ static joint_list plan_joint_readings(struct arena *arena, const struct reading 
     pair_callers(arena, parties, total);
     joint_list joints = {0};
     for (uint32_t i = 0; i < total; i++) {
+        if (parties[i].has_unread_callers)
+            vec_push(
+                arena, &report->notices,
+                (struct problem){readings[i].job->input.path, 0, "it has more callers in other files than were read"});
         if (!parties[i].called.count)
             continue;
         struct joint_reading joint = {readings->job->workshop};
@@ -171,7 +176,7 @@ static void read_callers(struct report *report, const struct reading *readings, 
 {
     struct arena *arena = &report->arena;
     const struct settings *settings = readings->job->settings;
-    joint_list joints = plan_joint_readings(arena, readings, count, sources);
+    joint_list joints = plan_joint_readings(report, readings, count, sources);
     progress_expect(settings->progress, joints.count);
     side_by_side(joints.count, settings->threads, read_jointly, joints.items);
     vec_each (joint, &joints) {

@@ -87,6 +87,7 @@ struct compilation *compilation_of(struct arena *arena, struct workshop *worksho
 {
     const struct settings *settings = workshop->settings;
     struct compilation *compilation = arena_new(arena, struct compilation);
+    compilation->is_for_host = step->is_for_host;
     compilation->relocation = (struct relocation){step->copied, &settings->preferences.search};
     compilation->folder = present_folder(arena, &compilation->relocation, step->folder);
     compilation->file = present_path(arena, &compilation->relocation, step->file);

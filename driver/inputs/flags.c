@@ -152,6 +152,10 @@ static void add_arch(struct reading *reading, const struct flag *flag, const cha
 static void take_standard(struct reading *reading, const char *value)
 {
     const char *year = strstr(value, "++");
+    if (reading->compilation->is_for_host && reading->source.dialect == DIALECT_CLANG) {
+        pass_to_host(reading, arena_printf(reading->arena, "-std=%s", value));
+        return;
+    }
     if (reading->source.dialect == DIALECT_HOST_COMPILER || !year)
         return;
     year += strlen("++");
@@ -339,9 +343,23 @@ static bool is_host_switch(const char *word)
     return *word == '-' && word[1] && strchr("fmOgw", word[1]) && !starts_with(word, "-wrapper");
 }
 
+/* Switches that set a macro or change the layout of a type, and do nothing else that matters. */
+static bool shapes_host_code(const char *word)
+{
+    static const char *const patterns[] = {
+        "-march=*",    "-mavx*",    "-msse*",         "-mfma",          "-mf16c",          "-pthread", "-fopenmp",
+        "-ffast-math", "-fshort-*", "-f*signed-char", "-fpack-struct*", "-fno-exceptions", "-fno-rtti"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], word, 0) == 0)
+            return true;
+    return false;
+}
+
 static void take_unlisted(struct reading *reading, const char *word)
 {
     enum flag_dialect dialect = reading->source.dialect;
+    if (dialect == DIALECT_CLANG && reading->compilation->is_for_host && shapes_host_code(word))
+        pass_to_host(reading, word);
     if (dialect == DIALECT_CLANG || (*word != '-' && take_file(reading, word)))
         return;
     bool is_switch = is_host_switch(word) || strcmp(word, "-pthread") == 0 || strcmp(word, "-pipe") == 0;

@@ -169,7 +169,7 @@ static const char *first_error(struct arena *arena, const char *failure)
 {
     string_list lines = split_text(arena, failure, "\n");
     vec_each (line, &lines)
-        if (strstr(*line, "error"))
+        if (strstr(*line, "error") || strstr(*line, "fatal"))
             return *line;
     return lines.count ? lines.items[0] : failure;
 }

@@ -56,7 +56,7 @@ class Callers(ToolTest):
 
     def check(self, texts, status):
         files = [self.folder / self.write(name, text) for name, text in texts.items()]
-        compilers = {".cu": "nvcc", ".cpp": "g++ -std=gnu++17 -fopenmp", ".c": "gcc -std=c11"}
+        compilers = {".cu": "nvcc", ".cpp": "g++ -std=gnu++23 -fopenmp", ".c": "gcc -std=c11"}
         self.write_build(*((str(file), f"{compilers[file.suffix]} -DCOUNT=100 -c {file}") for file in files))
         return self.report("-p", "build", status=status)
 
@@ -78,6 +78,22 @@ class Callers(ToolTest):
 
     def test_function_that_two_files_define_is_in_neither(self):
         self.check({"one.cu": LAUNCHER, "two.cu": LAUNCHER, "main.cpp": CALLER}, 0)
+
+    def test_function_that_is_defined_for_the_cpu_too(self):
+        for_cpu = 'extern "C" void run(float *y, int n, int block) { y[n - 1] = block; }\n'
+        self.check({"fill.cu": LAUNCHER, "cpu.cpp": for_cpu, "main.cpp": CALLER}, 0)
+        self.check({"fill.cu": LAUNCHER, "other/cpu.cpp": for_cpu, "app/main.cpp": CALLER}, 0)
+        self.check({"app/fill.cu": LAUNCHER, "other/cpu.cpp": for_cpu, "app/main.cpp": CALLER}, 1)
+
+    def test_switch_that_sets_a_macro(self):
+        sized = "#ifdef _OPENMP\n#define BYTES 400\n#else\n#define BYTES 100\n#endif\n"
+        self.check({"fill.cu": LAUNCHER, "main.cpp": sized + CALLER.replace("&y, COUNT", "&y, BYTES")}, 0)
+
+    def test_comments_make_no_callers_and_too_many_are_noted(self):
+        chatter = {f"{i}.cpp": '// run this once\nconst char *word = "run";\n' for i in range(4)}
+        self.check({"fill.cu": LAUNCHER, **chatter, "main.cpp": CALLER}, 1)
+        self.check({"fill.cu": LAUNCHER} | {f"{i}.c": CALLER for i in range(5)}, 1)
+        self.assertIn("fill.cu: it has more callers", self.ptxlint("-p", "build", status=1).stderr)
 
     def test_private_names_stay_apart(self):
         private = "static int size() { return %d; }\n"
