@@ -2,13 +2,27 @@
 
 #include "analysis/engine/machine/record.h"
 
+/* A late waiter may leave its loop by another test. */
+static bool shares_its_loop(const struct machine *m, const struct op *op)
+{
+    const struct kernel *kernel = m->kernel;
+    const struct loop *loop = block_loop(kernel, op->block);
+    const struct op *other = op;
+    while (loop && other > kernel->ops.items && loop_contains(loop, other[-1].block))
+        other--;
+    for (; loop && other < kernel->ops.items + kernel->ops.count && loop_contains(loop, other->block); other++)
+        if (other != op && m->subject->agenda.waits.polls[op_id(kernel, other)])
+            return true;
+    return false;
+}
+
 /* The warps that run one wait often leave it to one of them to signal, so any of their lanes may speak for all. */
 void note_passed_wait(struct machine *m, const struct use *use, const struct threads *passed)
 {
     const struct op *op = use->access->op;
     struct passed_wait *wait = &use->barrier->last_wait;
     if (!mnemonic_has(op->mnemonic, MOD_PARITY) || !m->subject->agenda.waits.polls[op_id(m->kernel, op)] ||
-        m->mbarriers->has_unseen_order)
+        m->mbarriers->has_unseen_order || shares_its_loop(m, op))
         return;
     if (wait->access != use->access || wait->phase != use->barrier->phase)
         *wait = (struct passed_wait){use->access, use->barrier->phase, m->now, threads_first(passed),

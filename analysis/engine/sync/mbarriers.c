@@ -197,6 +197,8 @@ static void signal_to(struct machine *m, const struct access *access, const stru
     threads_each(thread, threads)
     {
         uint32_t mask = multicast_mask(m, access->op, thread);
+        if (opcode == OP_MBARRIER_COMPLETE_TX)
+            note_blind_signal(m, thread);
         do {
             struct use use = use_of(m, access, thread, next_cta(&mask));
             /* A commit is trusted to pass on what its thread has waited for, as every library that uses it does. */

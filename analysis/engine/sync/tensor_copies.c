@@ -242,20 +242,32 @@ void land_tensor_copies(struct machine *m, struct mbarrier *barrier)
     forget_tensor_copies(m, barrier);
 }
 
+/* Bytes that the kernel adds to the host's number may be those of a copy that has yet to be issued. */
+static bool may_await_more(const struct machine *m, const struct mbarrier *barrier)
+{
+    return barrier->host_bytes.base && barrier->bytes - sum_of(m, barrier).known > barrier->host_bytes.number;
+}
+
 bool land_awaited_copies(struct machine *m)
 {
     if (!m->tensor_copies)
         return false;
+    struct mbarrier *chosen = NULL;
     vec_each (flight, &m->tensor_copies->flights) {
         struct mbarrier *barrier = flight->barrier;
         struct threads spinning;
         threads_copy(&spinning, &barrier->waiters);
         threads_keep(&spinning, &m->spinning);
-        if (threads_any(&spinning) && !barrier->pending && can_land(m, barrier)) {
-            land_tensor_copies(m, barrier);
-            end_phase(m, barrier);
-            return true;
-        }
+        if (!threads_any(&spinning) || barrier->pending || !can_land(m, barrier))
+            continue;
+        bool is_whole = !may_await_more(m, barrier);
+        chosen = is_whole || !chosen ? barrier : chosen;
+        if (is_whole)
+            break;
     }
-    return false;
+    if (chosen) {
+        land_tensor_copies(m, chosen);
+        end_phase(m, chosen);
+    }
+    return chosen != NULL;
 }
