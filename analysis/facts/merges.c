@@ -115,6 +115,18 @@ static bool is_choice(const struct value *value)
     return value->kind == VALUE_SELECT || value->kind == VALUE_PHI;
 }
 
+/* As a sum does, which is still 0 if its loop is skipped. That is an accumulator's start, and no thread's choice. */
+static bool follows_loop(const struct kernel *kernel, const struct value *value)
+{
+    if (value->kind != VALUE_PHI)
+        return false;
+    block_id fork = kernel->dominators.tree.parent[value->phi.block];
+    for (block_id block = fork + 1; block < value->phi.block && block <= fork + MAX_TRACED; block++)
+        if (block_loop(kernel, block) && block_loop(kernel, block)->header == block)
+            return true;
+    return false;
+}
+
 /* The choice by which a value is neutral for some threads, as in `mine ? x : 0` or `mine * x`. It has no load. */
 /* NOLINTNEXTLINE(misc-no-recursion): `fuel` bounds it */
 static struct merge find_neutral(struct merge_search *search, value_id id, enum neutral neutral)
@@ -130,7 +142,8 @@ static struct merge find_neutral(struct merge_search *search, value_id id, enum 
     bool keeps_zero = value->kind == VALUE_MUL || value->kind == VALUE_FLOAT_MUL || value->kind == VALUE_AND ||
                       value->kind == VALUE_ZEXT || value->kind == VALUE_SEXT || is_conversion(kernel, id);
     struct ids inputs = is_choice(value) ? copied_values(kernel, id) : value_inputs(&kernel->values, id);
-    if (carrying_loop(kernel, id) || (!is_choice(value) && !(keeps_zero && neutral == NEUTRAL_ZERO)))
+    if (carrying_loop(kernel, id) || follows_loop(kernel, value) ||
+        (!is_choice(value) && !(keeps_zero && neutral == NEUTRAL_ZERO)))
         return found;
     for (uint32_t i = 0; i < inputs.count && i < MAX_TRACED && !found.choice; i++)
         found = is_choice(value) && is_neutral(kernel, inputs.items[i], neutral)

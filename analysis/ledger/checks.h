@@ -19,6 +19,7 @@ typedef uint8_t check_set;
 struct agenda {
     struct waits waits;
     struct grid grid;
+    bool mirrors_ctas;       /* blocks may swap places, as in a transposition in place */
     check_set *checks;       /* by op */
     bool *promises_uniform;  /* by block: it ends in a `bra.uni` that dataflow cannot vouch for */
     uint8_t *bypasses;       /* by block: a bit for the successor that skips a wait between two accesses */

@@ -80,6 +80,7 @@ static const struct access *picker_of(const struct survey *survey, const struct 
 /* Blocks stay apart behind a pointer if all its accesses pick their bytes by one address, which separates them. */
 static void find_meeting_axes(const struct survey *survey)
 {
+    enum { X_AND_Y = 3 };
     const struct facts *facts = survey->facts;
     struct agenda *agenda = survey->agenda;
     struct map first_pickers = {0}, is_mixed = {0}; /* by root */
@@ -102,13 +103,31 @@ static void find_meeting_axes(const struct survey *survey)
             !(agenda->checks[op] & CHECK_PLACE) && is_plain_global(access) && !map_get(&is_mixed, picker->root);
         axis_set apart = is_plain ? separating_axes(facts, &survey->agenda->grid, picker->address, picker->size) : 0;
         agenda->meeting_axes[op] |= agenda->cta_axes & (axis_set)~apart;
+        agenda->mirrors_ctas |= access->kind == ACCESS_READ && (agenda->meeting_axes[op] & X_AND_Y) == X_AND_Y &&
+                                map_get(&is_mixed, picker->root);
     }
+}
+
+/* Blocks that draw their work from a counter have no need of `blockIdx`. */
+static bool goes_by_tickets(const struct facts *facts)
+{
+    bool has_store = false;
+    vec_each (access, &facts->accesses) {
+        if (access->kind != ACCESS_WRITE || access->space != SPACE_GLOBAL)
+            continue;
+        if (!is_placed_by_ticket(facts, access))
+            return false;
+        has_store = true;
+    }
+    return has_store;
 }
 
 void pick_global_accesses(const struct facts *facts, const struct launch *launch, struct agenda *agenda)
 {
     struct survey survey = {facts, facts->kernel, agenda};
     agenda->grid = find_grid(facts, launch);
+    if (!agenda->grid.axes && !launch->grid.x && goes_by_tickets(facts))
+        agenda->grid.axes = 1;
     axis_set left_at_one = 0;
     vec_each (access, &facts->accesses)
         if (is_plain_global(access))

@@ -23,6 +23,8 @@ const char *thread_name(struct lint *lint, const struct conviction *conviction, 
     const char *name = arena_printf(lint->arena, "thread (%u,%u,%u)", index.x, index.y, index.z);
     bool in_two_blocks = fault->other_thread != NO_THREAD && fault->thread / size != fault->other_thread / size;
     uint32_t cta = thread / size, far = conviction->trial->assignment.far_cta;
+    if (in_two_blocks && conviction->trial->assignment.is_mirrored)
+        return arena_printf(lint->arena, "%s of block (%u,%u)", name, cta, 1 - cta);
     return in_two_blocks ? arena_printf(lint->arena, "%s of block %u", name, cta && far ? far : cta) : name;
 }
 

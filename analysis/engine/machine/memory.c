@@ -5,10 +5,12 @@
 #include "analysis/engine/machine/outside.h"
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/traffic.h"
+#include "analysis/engine/machine/trips.h"
 #include "analysis/facts/merges.h"
 
 struct access_history {
     uint32_t visits;
+    bool is_in_later_round;
     uint32_t version, thread_count; /* of its base and its threads, when last it was checked */
 };
 
@@ -72,6 +74,15 @@ static uint32_t visits_checked(const struct machine *m, const struct access *acc
     return loop && !traits_of(m->subject, loop)->steerable ? IN_FIXED_LOOP : IN_HOST_LOOP;
 }
 
+/* Whether the access's loop lies in one with a barrier that has gone round, so that it has new partners to meet. */
+static bool is_in_later_round(const struct machine *m, const struct access *access)
+{
+    for (const struct loop *loop = block_loop(m->kernel, access->op->block); loop && loop->parent; loop = loop->parent)
+        if (m->loops[loop->parent->id].trips && traits_of(m->subject, loop->parent)->synchronises)
+            return true;
+    return false;
+}
+
 /* A read that cannot race, from where it read last time, has nothing new to show. */
 static bool is_repeat(struct machine *m, struct visit *visit, const struct threads *threads)
 {
@@ -82,6 +93,8 @@ static bool is_repeat(struct machine *m, struct visit *visit, const struct threa
     history->version = visit->base->version;
     history->thread_count = thread_count;
     visit->checks_unwritten &= !same || m->program->slice.questions.follows_undefined;
+    if (access->space == SPACE_GLOBAL && !history->is_in_later_round && is_in_later_round(m, access))
+        *history = (struct access_history){1, true, history->version, thread_count};
     if (access->space == SPACE_GLOBAL || access->space == SPACE_CONST)
         return history->visits > visits_checked(m, access) && !access_is_strong(access) &&
                !(visit->checks_place && visit->variable);

@@ -74,6 +74,8 @@ struct assignment {
     bool spans_ctas;    /* several blocks are simulated, besides those of a cluster */
     uint32_t axis;      /* along which they lie */
     uint32_t far_cta;   /* the index of the last of them, or 0 if they are neighbours */
+    bool is_mirrored;   /* they are blocks (0,1) and (1,0) */
+    bool is_square;     /* the grid is as wide as it is high */
 };
 
 /* Only what is given, or `needed` by value, becomes an input. */

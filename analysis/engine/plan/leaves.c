@@ -19,12 +19,17 @@ struct cta place_cta(const struct subject *subject, struct shape shape, const st
         } else if (count > 1 && axis == assignment->axis) {
             extent[axis] = assignment->far_cta ? assignment->far_cta + 1 : count;
             index[axis] = number + 1 == count ? extent[axis] - 1 : number;
+        } else if (count > 1 && axis == 1 && assignment->is_mirrored) {
+            index[axis] = number == 0;
+            extent[axis] = 2;
         } else {
             index[axis] = value_or(assignment, subject->inputs.cta_index[axis], 0) % (given ? given : UINT32_MAX);
             extent[axis] = value_or(assignment, subject->inputs.grid_size[axis], 1);
         }
         extent[axis] = given ? given : extent[axis] > index[axis] ? extent[axis] : index[axis] + 1;
     }
+    if (assignment->is_square)
+        extent[0] = extent[1] = extent[0] > extent[1] ? extent[0] : extent[1];
     return (struct cta){subject,
                         shape,
                         assignment,

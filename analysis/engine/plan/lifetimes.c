@@ -58,7 +58,8 @@ static void note_branch(struct lifetimes *l, block_id block, uint32_t step)
     need_at(l, l->program->cell_of[l->kernel->blocks[block].selector], block, step);
     for (uint32_t i = 0; i < path_count(l->kernel, l->program, block); i++) {
         const struct path *path = &l->program->paths[block][i];
-        for (const struct move *move = path->moves; move != path->moves + path->move_count; move++) {
+        for (uint32_t k = 0; k < path->move_count; k++) {
+            const struct move *move = &path->moves[k];
             set_at(l, move->to, step);
             need_at(l, move->from, block, step);
             need_at(l, move->to, block, step);

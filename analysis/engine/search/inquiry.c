@@ -20,7 +20,8 @@ static bool is_same_assignment(const struct run *made, const struct assignment *
     const struct assignment *a = &made->trial.assignment;
     return memcmp(a->values, b->values, sizeof a->values) == 0 && a->seed == b->seed && a->grain == b->grain &&
            (a->flag_start == b->flag_start || !made->outcome.reads_flag_start) && a->spans_ctas == b->spans_ctas &&
-           a->axis == b->axis && a->far_cta == b->far_cta;
+           a->axis == b->axis && a->far_cta == b->far_cta && a->is_mirrored == b->is_mirrored &&
+           a->is_square == b->is_square;
 }
 
 /* Whether making the run would only show what this one has shown. */

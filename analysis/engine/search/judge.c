@@ -74,13 +74,18 @@ static bool is_convicted(const struct evidence *evidence, const struct fault *fa
     return false;
 }
 
+static bool lie_alike(const struct assignment *a, const struct assignment *b)
+{
+    return a->axis == b->axis && a->is_mirrored == b->is_mirrored;
+}
+
 /* Retests are dear, so a race that they have excused is tried again only if it has come about in another way. */
 static bool was_retested(const struct evidence *evidence, const struct run *run, const struct fault *fault)
 {
     vec_each (excused, &evidence->excused)
         if (is_race(fault) && is_same_charge(&excused->fault, fault) && excused->was_retested &&
             excused->fault.race.harm >= fault->race.harm &&
-            (!fault->race.across_ctas || excused->trial->assignment.axis == run->trial.assignment.axis) &&
+            (!fault->race.across_ctas || lie_alike(&excused->trial->assignment, &run->trial.assignment)) &&
             (excused->assumption == ASSUME_OTHER_LAUNCH ? excused->fault.race.across_ctas >= fault->race.across_ctas
                                                         : excused->fault.race.across_ctas == fault->race.across_ctas) &&
             (fault->kind == FAULT_GLOBAL_RACE || excused->fault.race.barrier_before == fault->race.barrier_before))

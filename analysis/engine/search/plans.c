@@ -214,5 +214,10 @@ struct plans plan_meetings(struct inquiry *inquiry, const struct run *run)
         if (!subject->agenda.reads_flags)
             plan_far_ctas(&plans, subject, trial);
     }
+    trial.assignment.axis = 0;
+    trial.assignment.far_cta = 1;
+    trial.assignment.is_mirrored = true;
+    if (subject->agenda.mirrors_ctas && !run->trial.assignment.spans_ctas)
+        add(&plans, trial, "by two blocks with their indices swapped");
     return plans;
 }

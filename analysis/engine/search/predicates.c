@@ -40,7 +40,8 @@ static bool is_placed_by_own_word(const struct subject *subject, const struct ru
 bool meets_at_loaded_index(const struct subject *subject, const struct run *run, const struct fault *fault)
 {
     const struct facts *facts = subject->facts;
-    if (!is_race(fault))
+    if (!is_race(fault) || (either_origin(fault) & FROM_DATA && is_placed_by_ticket(facts, fault->access) &&
+                            is_placed_by_ticket(facts, fault->race.other_access)))
         return false;
     if (fault->race.across_ctas && is_placed_by_own_word(subject, run, fault))
         return true;

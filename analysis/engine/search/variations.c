@@ -82,12 +82,27 @@ static void try_other_axes(struct retest *retest)
             retest_with(retest, trial, (struct variation){retest, .turns_grid = true});
 }
 
+/* A kernel that takes its pitch from `gridDim.x`, and its row from `blockIdx.y`, may be meant for a square. */
+static void try_square_grid(struct retest *retest)
+{
+    const struct subject *subject = retest->inquiry->subject;
+    const struct inputs *inputs = &subject->inputs;
+    struct trial trial = with_unrelated_pitches(retest);
+    if (!subject->agenda.mirrors_ctas || subject->launch->grid.x || !trial.assignment.spans_ctas ||
+        (inputs->grid_size[0] == NO_INPUT) == (inputs->grid_size[1] == NO_INPUT))
+        return;
+    trial.assignment.is_square = true;
+    retest_with(retest, trial, (struct variation){retest, .turns_grid = true});
+}
+
 void retest_in_other_shapes(struct retest *retest)
 {
     struct inquiry *inquiry = retest->inquiry;
     uint32_t fewest = retest->accused->outcome.faults.count;
     uint64_t last_step = inquiry->evidence->steps + KERNEL_STEPS / 3 + inquiry->extra_steps / 2;
-    try_other_axes(retest);
+    try_square_grid(retest);
+    if (!retest->accused->trial.assignment.is_mirrored)
+        try_other_axes(retest);
     bool are_all_global = true;
     vec_each (charge, &retest->charges) {
         are_all_global &= charge->assumption || charge->fault.kind == FAULT_GLOBAL_RACE;

@@ -1,4 +1,5 @@
 /* An access outside an array of declared size. */
+#include "analysis/facts/indices.h"
 #include "analysis/rules/witness.h"
 
 #include <inttypes.h>
@@ -14,8 +15,35 @@ static void report_missing_block(struct lint *lint, const struct conviction *con
     diagnostic->help = "keep the rank below the size of the cluster";
 }
 
+static bool is_convicted(const struct lint *lint, const struct access *access)
+{
+    convictions_each (conviction, lint, FAULT_OUT_OF_BOUNDS)
+        if (conviction->fault.root == access->root)
+            return true;
+    return false;
+}
+
+/* Data that overruns an array is the host's affair, unless the kernel sets out to stop it and is off by one. */
+static void check_ceiling(struct lint *lint, const struct access *access)
+{
+    const struct variable *variable = access->root ? root_variable(lint->kernel, access->root) : NULL;
+    if (!variable || !variable->size || access->footprint != FOOTPRINT_PLAIN || access->extent)
+        return;
+    struct ceiling ceiling = find_ceiling(lint->facts, access);
+    if (!ceiling.stride || ceiling.offset < 0 || (uint64_t)ceiling.offset < variable->size ||
+        (uint64_t)(ceiling.offset - ceiling.stride) >= variable->size || is_convicted(lint, access))
+        return;
+    struct diagnostic *diagnostic =
+        lint_report(lint, access->op->site, "%s past the end of %s if its index is %" PRId64 ", which its bound allows",
+                    access_writes(access) ? "write" : "read", memory_name(lint, access->root), ceiling.index);
+    diagnostic->level = LEVEL_WARNING;
+    diagnostic->help = "lower the bound by one, or make the array one element larger";
+}
+
 static void check(struct lint *lint)
 {
+    vec_each (access, &lint->facts->accesses)
+        check_ceiling(lint, access);
     convictions_each (conviction, lint, FAULT_OUT_OF_BOUNDS) {
         const struct fault *fault = &conviction->fault;
         if (is_reported(lint, fault))
@@ -43,7 +71,8 @@ const struct rule rule_out_of_bounds = {
     .summary = "An access falls outside a shared, local, constant or global array of declared size.",
     .why = "It reads or overwrites whatever lies next to the array, and no trap says so while that is still within the "
            "block's memory.",
-    .silent_on = "`extern` arrays of unknown size; guarded indices; an index that only a parameter or the data bounds.",
+    .silent_on = "`extern` arrays of unknown size; guarded indices; an index that only a parameter or the data bounds. "
+                 "A test or a clamp that lets a loaded index go just one past the end gives a warning.",
     .bad = "__shared__ int line[128];\n"
            "out[t] = line[t] + line[t + 1];",
     .fixed = "__shared__ int line[129];\n"
