@@ -100,6 +100,25 @@ static void bind_shape(struct binder *binder, const expr_id from[AXES], expr_id 
         to[0] = to[1] = to[2] = 0;
 }
 
+/* The constant that a condition holds a part to, as `case 16:` does; or else the part. */
+static expr_id pinned(const struct binder *binder, expr_id condition, expr_id part)
+{
+    expr_list conjuncts = {0};
+    struct map seen = {0};
+    vec_push(binder->arena, &conjuncts, condition);
+    while (conjuncts.count) {
+        expr_id id = vec_pop(&conjuncts);
+        struct expr node = expr_at(binder->exprs, id);
+        if (node.kind == EXPR_EQ && node.a == part && expr_at(binder->exprs, node.b).kind == EXPR_CONSTANT)
+            return node.b;
+        if (node.kind == EXPR_AND && !(*map_slot(binder->arena, &seen, id))++) {
+            vec_push(binder->arena, &conjuncts, node.a);
+            vec_push(binder->arena, &conjuncts, node.b);
+        }
+    }
+    return part;
+}
+
 static void bind_site(struct binder *binder, const struct launch_site *original)
 {
     struct binding *binding = binder->binding;
@@ -118,6 +137,8 @@ static void bind_site(struct binder *binder, const struct launch_site *original)
                 (struct bound_box){argument->index, argument->offset, expr_copy(&binder->from_site, argument->value)});
     expr_id condition = expr_copy(&binder->from_site, site.condition);
     binding->condition = condition ? condition : binding->condition;
+    for (unsigned axis = 0; axis < AXES; axis++)
+        binding->block[axis] = pinned(binder, condition, binding->block[axis]);
 }
 
 static void require(struct binder *binder, expr_id condition)

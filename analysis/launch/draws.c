@@ -38,8 +38,6 @@ static bool make_draw(struct drawer *drawer, enum draw_style style)
     return drawer_repair(drawer);
 }
 
-typedef VEC(expr_id) expr_list;
-
 static expr_list parts_of(struct arena *arena, const struct binding *binding, uint32_t *shape_count)
 {
     expr_list parts = {0};

@@ -12,6 +12,7 @@
 
 /* 0 is no expression: the value is unknown, and so is whatever is made from it. */
 typedef uint32_t expr_id;
+typedef VEC(expr_id) expr_list;
 
 /* Deeper expressions are unknown, which bounds every recursion over them. */
 enum { MAX_EXPR_DEPTH = 160 };

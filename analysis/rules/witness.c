@@ -136,7 +136,8 @@ void add_witness(struct lint *lint, struct diagnostic *diagnostic, const struct 
     witness->given = describe_shape(lint, conviction->trial->shape);
     list_params(lint, conviction, witness);
     witness->threads[witness->thread_count++] = thread_index(conviction, fault->thread);
-    if (fault->other_thread != NO_THREAD)
+    /* A shuffle may name a lane that the block does not have. */
+    if (fault->other_thread != NO_THREAD && fault->other_thread % conviction->threads_per_cta < volume(witness->block))
         witness->threads[witness->thread_count++] = thread_index(conviction, fault->other_thread);
     witness->variable = variable_name(lint, fault->root);
     witness->offset = fault->offset;

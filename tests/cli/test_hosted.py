@@ -95,6 +95,18 @@ class Callers(ToolTest):
         self.check({"fill.cu": LAUNCHER} | {f"{i}.c": CALLER for i in range(5)}, 1)
         self.assertIn("fill.cu: it has more callers", self.ptxlint("-p", "build", status=1).stderr)
 
+    def test_block_that_a_switch_settles(self):
+        launcher = (
+            "static __global__ void sum(int *p) { p[threadIdx.x] = __shfl_sync(0xffff, p[threadIdx.x], 0); }\n"
+            "void run(int *p, int threads) { switch (threads) { case 16: sum<<<1, threads>>>(p); } }\n"
+        )
+        caller = (
+            "void run(int *p, int threads);\nint has(const char *), number(const char *), *buffer();\n"
+            'int main() { run(buffer(), has("a") ? (has("b") ? number("b") : 0) : 256); }\n'
+        )
+        (kernel,) = self.check({"sum.cu": launcher, "main.cpp": caller}, 0)["kernels"]
+        self.assertEqual((kernel["block"], kernel["block_from"]), ([16, 1, 1], "host"))
+
     def test_private_names_stay_apart(self):
         private = "static int size() { return %d; }\n"
         launcher = private % 64 + LAUNCHER.replace("1, block", "1, size()")
