@@ -157,6 +157,7 @@ static const diagnostic_list *report_reach(struct survey *survey, const struct r
         void (*report)(struct lint *lint, const struct reach *reach);
     } checks[] = {{&rule_launch_mismatch, report_refusal},
                   {&rule_out_of_bounds, report_overruns},
+                  {&rule_misaligned_access, report_misaligned},
                   {&rule_index_overflow, report_overflows},
                   {&rule_short_grid, report_shortfall}};
     struct lint *lint = new_lint(survey);

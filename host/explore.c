@@ -15,6 +15,7 @@ enum {
     MAX_LOOP_DEPTH = 16,
     MAX_EXACT_TRIPS = 64,
     MAX_TRIPS_WITH_NEW_SITES = 8,
+    MAX_TRIPS_TO_A_CAP = 11,   /* doublings, from 1 to the largest block */
     WORK_OF_IDLE_TRIPS = 2000, /* for those that allocate nothing, and launch as the last did */
     WORK_OF_EXACT_TRIPS = 1500000,
     WORK_OF_FORK = 8,
@@ -169,6 +170,29 @@ static void run_later_trips(struct activation *activation, const struct loop *lo
         vec_last(&activation->arrivals)->state.path = wide->path;
 }
 
+/*
+ * `while (threads < n && threads < 512) threads *= 2` may be left at any trip, but makes few. To summarise it would
+ * lose the cap. Returns false, with nothing changed, if the loop goes on or does more than count.
+ */
+static bool run_to_cap(struct activation *activation, const struct loop *loop, struct state *state)
+{
+    struct reader *reader = activation->reader;
+    uint32_t serial = activation->serial, sites = reader->sites.count, allocations = reader->allocations;
+    uint64_t began = reader->world.work, digest = reader->digest;
+    struct state next = state_fork(&reader->world, state);
+    for (uint32_t trips = 0; trips < MAX_TRIPS_TO_A_CAP && reader->world.work - began < WORK_OF_IDLE_TRIPS; trips++) {
+        struct state start = state_fork(&reader->world, &next);
+        next = run_trip(activation, loop, &start);
+        if (reader->digest != digest || reader->allocations != allocations)
+            break;
+        if (next.path == NEVER)
+            return true;
+    }
+    activation->arrivals.count -= count_arrivals_since(activation, serial);
+    forget_sites(reader, sites);
+    return false;
+}
+
 static void run_loop(struct activation *activation, const struct loop *loop)
 {
     struct reader *reader = activation->reader;
@@ -193,7 +217,9 @@ static void run_loop(struct activation *activation, const struct loop *loop)
         last_launches = reader->digest - digest;
         if (count_arrivals_since(activation, serial) || trips == MAX_EXACT_TRIPS ||
             reader->world.work - began > allowed || telling_trips == MAX_TRIPS_WITH_NEW_SITES) {
-            run_later_trips(activation, loop, &next, &state);
+            bool may_have_cap = trips == 1 && is_idle;
+            if (!may_have_cap || !run_to_cap(activation, loop, &next))
+                run_later_trips(activation, loop, &next, &state);
             return;
         }
         state = next;

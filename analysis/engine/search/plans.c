@@ -2,6 +2,7 @@
 
 #include "analysis/engine/search/guards.h"
 #include "analysis/engine/search/workloads.h"
+#include "analysis/facts/merges.h"
 
 static void add(struct plans *plans, struct trial trial, const char *purpose)
 {
@@ -34,6 +35,17 @@ static input_set separating_inputs(const struct subject *subject)
         input_set own = feeding[access->address];
         set |= (own ^ feeding[facts->accesses.items[*first - 1].address]) | (own & subject->inputs.wrapped) |
                feeding[choice_by_host(facts, access)];
+    }
+    return set & free_numbers(&subject->inputs);
+}
+
+/* The bounds by which the spare threads of a merge are gathered onto one element. */
+static input_set clamping_inputs(const struct subject *subject)
+{
+    input_set set = 0;
+    vec_each (access, &subject->facts->accesses) {
+        value_id choice = choice_by_host(subject->facts, access);
+        set |= choice && gathers_bystanders(subject->facts, access, choice) ? subject->inputs.feeding[choice] : 0;
     }
     return set & free_numbers(&subject->inputs);
 }
@@ -113,6 +125,11 @@ struct plans plan_variants(const struct inquiry *inquiry, const struct run *firs
     input_set separating = separating_inputs(subject);
     if (separating)
         add(&plans, with_value(trial, separating, ODD_NUMBER, 0), "with odd offsets");
+
+    /* A block with few rows has none to spare at the odd number. */
+    input_set clamping = trial.shape.cta.y > 1 || trial.shape.cta.z > 1 ? clamping_inputs(subject) : 0;
+    if (clamping)
+        add(&plans, with_value(trial, clamping, 1, 0), "with all rows but one to spare");
 
     plan_workloads(&plans, subject, first, trial, has_targets);
 

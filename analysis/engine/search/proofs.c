@@ -2,6 +2,7 @@
 
 #include "analysis/engine/search/judge.h"
 #include "analysis/engine/search/plans.h"
+#include "analysis/facts/locations.h"
 #include "analysis/facts/sizes.h"
 
 enum { LEADS = 3, WAYS_IN = 12, LONGEST_REPLAY = 4096 /* in trips */ };
@@ -156,6 +157,22 @@ static bool has_own_words(const struct proof_lead *lead)
     return false;
 }
 
+/* To the prover two loads of one buffer are unrelated, though they may be of one word. No memory need hold such a lead.
+ */
+static bool may_contradict_itself(const struct facts *facts, const struct proof_lead *lead)
+{
+    vec_each (word, &lead->words) {
+        const struct access *read = value_read(facts, word->result);
+        for (const struct lead_word *other = lead->words.items; other < word && read; other++) {
+            const struct access *other_read = value_read(facts, other->result);
+            if (other_read && other_read != read && other_read->root == read->root && word->thread != NO_NODE &&
+                other->thread != NO_NODE && word->thread != other->thread)
+                return true;
+        }
+    }
+    return false;
+}
+
 /*
  * Whoever asks for a proof in a known block asks about every value. So in a race, a parameter that the kernel only
  * tests, masks or clamps counts as given, and no other value excuses it. A pitch or an offset is still the host's to
@@ -169,7 +186,7 @@ static void follow_lead(struct inquiry *inquiry, const struct obstacle *obstacle
     input_set of_layout = layout_inputs(subject, obstacle);
     input_set given = assign_inputs(subject, lead, &trial.assignment) & ~of_layout;
     given = !obstacle->earlier || has_own_words(lead) ? 0 : given;
-    if (is_at_loaded_index(subject, obstacle))
+    if (is_at_loaded_index(subject, obstacle) || may_contradict_itself(subject->facts, lead))
         return;
     if (lead->trips > LONGEST_REPLAY) {
         if (!of_layout)

@@ -38,7 +38,7 @@ input_set inputs_of_last_waits(const struct subject *subject)
 bool does_data_skip_waits(const struct subject *subject, const struct outcome *outcome)
 {
     vec_each (op, &subject->kernel->ops) {
-        if (!is_wait(op) || !working_loop(subject, op))
+        if ((!is_wait(op) && op_opcode(op) != OP_MBARRIER_ARRIVE) || !working_loop(subject, op))
             continue;
         struct ids controllers = all_controllers(subject->kernel, op->block);
         vec_each (block, &controllers)

@@ -1,4 +1,4 @@
-/* The part of `out-of-bounds` that is about global buffers, and the witness that the rules about a launch share. */
+/* What `out-of-bounds` and `misaligned-access` say of global buffers, and the witness of all rules about a launch. */
 #include "analysis/rules/launch/reach.h"
 #include "support/file.h"
 
@@ -79,6 +79,22 @@ void report_overruns(struct lint *lint, const struct reach *reach)
                                         writes ? "writes" : "reads", stray->at.bytes, stray->at.bytes == 1 ? "" : "s",
                                         offset, buffer_text(lint, reach->draw, param)));
         diagnostic->help = "guard the index, or allocate enough bytes for every thread that the grid starts";
+    }
+}
+
+void report_misaligned(struct lint *lint, const struct reach *reach)
+{
+    vec_each (stray, &reach->misaligned) {
+        const struct bound_param *param = &reach->draw->binding->params[stray->at.address.use];
+        const struct access *access = stray->at.access;
+        struct diagnostic *diagnostic =
+            lint_report(lint, access->op->site, "misaligned %s of %u bytes in the buffer behind parameter %u",
+                        access_writes(access) ? "write" : "read", access->size, param->use.index);
+        add_launch_witness(lint, diagnostic, reach, stray,
+                           arena_printf(lint->arena, "is at offset %" PRIu64 " of %s", stray->at.address.number,
+                                        buffer_text(lint, reach->draw, param)));
+        diagnostic->help =
+            arena_printf(lint->arena, "pad the offsets and pitches to a multiple of %u bytes", access->size);
     }
 }
 

@@ -38,9 +38,12 @@ static void visit(void *context, const struct traced_access *at)
     surveyor->has_strayed |= overruns;
     if (!surveyor->write && access_writes(at->access))
         surveyor->write = at->access;
-    if (surveyor->is_outside || (!overruns && !at->address.wrapped))
+    bool is_askew = size && at->access->footprint == FOOTPRINT_PLAIN && at->address.number % at->access->size;
+    if (surveyor->is_outside || (!overruns && !at->address.wrapped && !is_askew))
         return;
-    __typeof__(reach->overruns) *strays = at->address.wrapped ? &reach->overflows : &reach->overruns;
+    __typeof__(reach->overruns) *strays = at->address.wrapped ? &reach->overflows
+                                          : overruns          ? &reach->overruns
+                                                              : &reach->misaligned;
     struct stray stray = {surveyor->tracer.position, *at};
     vec_each (known, strays) {
         /* The nearest miss tells most. */

@@ -6,7 +6,7 @@
 #include "analysis/rules/check.h"
 #include "analysis/rules/launch/tracer.h"
 
-/* An access that leaves its buffer, or whose index has wrapped. */
+/* An access that leaves its buffer or is misaligned in it, or whose index has wrapped. */
 struct stray {
     struct thread_position position;
     struct traced_access at; /* with no access for a bound that has wrapped */
@@ -25,7 +25,7 @@ struct reach {
     const struct draw *draw;
     struct dim3 block, grid; /* x is 0 where unknown */
     symbol_set sources;      /* of the numbers that the threads were given */
-    VEC(struct stray) overruns, overflows;
+    VEC(struct stray) overruns, overflows, misaligned;
     VEC(const struct access *) led_by_data; /* what is loaded decides whether these stay in their buffers */
     struct shortfall shortfall;
 };
@@ -44,11 +44,13 @@ const struct reach *find_reach(const struct launch_use *use, const struct draw *
 /* What the rules about a launch have to say of one draw. They are run by analysis/launches.c, and not by the search. */
 void report_refusal(struct lint *lint, const struct reach *reach);
 void report_overruns(struct lint *lint, const struct reach *reach);
+void report_misaligned(struct lint *lint, const struct reach *reach);
 void report_led_by_data(struct lint *lint, const struct reach *reach);
 void report_overflows(struct lint *lint, const struct reach *reach);
 void report_shortfall(struct lint *lint, const struct reach *reach);
 
-extern const struct rule rule_launch_mismatch, rule_out_of_bounds, rule_index_overflow, rule_short_grid;
+extern const struct rule rule_launch_mismatch, rule_out_of_bounds, rule_misaligned_access, rule_index_overflow,
+    rule_short_grid;
 
 /* The first instruction that has a line of source, which is the kernel's own first line. */
 const struct site *opening_site(const struct kernel *kernel);

@@ -24,7 +24,8 @@ const struct rule rule_misaligned_access = {
     .summary = "An address is no multiple of the size of its access.",
     .why = "The GPU stops the kernel with a misaligned-address error, which poisons the whole context. A bulk copy "
            "moves a multiple of 16 bytes.",
-    .silent_on = "Pointer parameters, which are taken to be aligned; offsets that a parameter or the data decides.",
+    .silent_on = "Pointer parameters, which are taken to be aligned, and offsets that a parameter decides, unless host "
+                 "code gives them; offsets from data.",
     .bad = "__shared__ float tile[16][17];\n"
            "v = *(float4 *)&tile[t][0];",
     .fixed = "__shared__ __align__(16) float tile[16][20];\n"
