@@ -21,7 +21,9 @@ static const char *unless_text(const struct findings *findings, const struct dra
 {
     bool is_ragged = !is_spared(findings, DRAW_RISING, fault) && !is_spared(findings, DRAW_FALLING, fault);
     bool is_of_size = fault->rule == &rule_out_of_bounds || fault->rule == &rule_short_grid;
-    bool is_free = !(findings->sources & draw->opaque) || (is_ragged && findings->is_traced);
+    /* An opaque number may be computed from an input, as a remainder is. */
+    bool is_mixed = findings->sources & draw->opaque && findings->sources & ~draw->opaque;
+    bool is_free = !(findings->sources & draw->opaque) || (is_ragged && findings->is_traced && !is_mixed);
     if (!is_of_size || !is_free || !is_spared(findings, DRAW_ROUND, fault) || draw->style == DRAW_SMALL)
         return NULL;
     bool is_short = fault->rule == &rule_short_grid;

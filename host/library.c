@@ -129,6 +129,7 @@ static const struct library_function functions[] = {
     {"cudaHostGetDevicePointer", runtime_map_pointer},
     {"cudaGetDeviceProperties*", runtime_get_properties},
     {"cudaDeviceGetAttribute", runtime_get_attribute},
+    {"cudaFuncGetAttributes", runtime_get_function_attributes},
     {"cudaGetDriverEntryPoint* cuGetProcAddress*", runtime_get_entry_point},
     {"cuTensorMapEncodeTiled", runtime_encode_tensor_map},
     {"cudaMemcpyToSymbol* cudaMemset* cudaFree* __cudaRegister* __cudaUnregister*", runtime_succeed},

@@ -11,6 +11,7 @@ enum {
     PITCH_ALIGNMENT = 512,
     TENSOR_MAP_BYTES = 128,
     MAX_TENSOR_RANK = 5,
+    OFFSET_OF_MOST_THREADS = 24, /* in cudaFuncAttributes */
     MAX_RESULT_WORDS = 24,
 };
 
@@ -127,6 +128,13 @@ void runtime_get_attribute(struct host_call *call)
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if (argument_is(call, 1, limits[i].attribute))
             give(call, 0, 0, 4, constant(call, 32, limits[i].value));
+}
+
+void runtime_get_function_attributes(struct host_call *call)
+{
+    runtime_fill_first(call);
+    give(call, 0, OFFSET_OF_MOST_THREADS, 4,
+         expr_new_symbol(&call->reader->world.exprs, 32, (struct unknown){UNKNOWN_MOST_THREADS}));
 }
 
 void runtime_set_results(struct host_call *call)

@@ -16,6 +16,7 @@ void runtime_allocate_rows(struct host_call *call);
 void runtime_map_pointer(struct host_call *call);
 void runtime_get_properties(struct host_call *call);
 void runtime_get_attribute(struct host_call *call);
+void runtime_get_function_attributes(struct host_call *call);
 void runtime_get_entry_point(struct host_call *call);
 void runtime_encode_tensor_map(struct host_call *call);
 

@@ -190,6 +190,16 @@ static uint64_t site_hash(const struct launch_site *site, label_id kernel)
     return hash_number(hash, site->dynamic_shared);
 }
 
+/* No program sets out to work on nothing. Such a size is still at its first value, since unread code sets it. */
+static bool is_for_nothing(const struct launch_site *site)
+{
+    uint64_t number;
+    vec_each (argument, &site->arguments)
+        if (argument->allocation && expr_is_constant(&site->exprs, argument->buffer_bytes, &number) && !number)
+            return expr_is_constant(&site->exprs, site->grid[0], &number) && !number;
+    return false;
+}
+
 void site_record(struct reader *reader, const struct sighting *sighting, label_id kernel, path_id path)
 {
     struct world *world = &reader->world;
@@ -215,6 +225,10 @@ void site_record(struct reader *reader, const struct sighting *sighting, label_i
     site->dynamic_shared = carry_value(&exporter, sighting->dynamic_shared);
     vec_each (field, &sighting->fields)
         add_field(&exporter, *field);
+    if (is_for_nothing(site)) {
+        callee->has_escaped = true;
+        return;
+    }
     path_id relevant = path_project(&world->paths, path, constrains_site, &exporter);
     exporter.path = ALWAYS;
     site->condition = carry_value(&exporter, path_condition(&world->paths, relevant));

@@ -5,7 +5,7 @@
 #include "host/host.h"
 
 /* Goes up with each change to the format or to what the reader finds. */
-enum { HOST_READER_VERSION = 5 };
+enum { HOST_READER_VERSION = 6 };
 
 /* The caller's to free. */
 char *host_launches_text(const struct host_launches *launches);

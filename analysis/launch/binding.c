@@ -124,6 +124,14 @@ static void bind_site(struct binder *binder, const struct launch_site *original)
     struct binding *binding = binder->binding;
     struct launch_site site = site_for_kernel(binder->arena, original, binding->signature->function);
     binder->from_site = (struct expr_copier){&original->exprs, binder->exprs};
+    struct dim3 bound = binding->signature->function->maxntid;
+    for (expr_id id = 1; id < original->exprs.nodes.count; id++) {
+        struct expr node = expr_at(&original->exprs, id);
+        if (node.kind == EXPR_SYMBOL && original->exprs.unknowns.items[node.number].kind == UNKNOWN_MOST_THREADS)
+            expr_copy_as(&binder->from_site, id,
+                         expr_constant(binder->exprs, node.bits,
+                                       bound.x ? (uint64_t)bound.x * bound.y * bound.z : MAX_BLOCK_THREADS));
+    }
     bind_shape(binder, site.block, binding->block);
     bind_shape(binder, site.grid, binding->grid);
     bind_shape(binder, site.cluster, binding->cluster);

@@ -73,8 +73,9 @@ struct expr {
 };
 
 enum unknown_kind {
-    UNKNOWN_INPUT,  /* the program's user chooses it, as on its command line */
-    UNKNOWN_OPAQUE, /* from code that was not read, so it may be tied to others in ways that cannot be seen */
+    UNKNOWN_INPUT,        /* the program's user chooses it, as on its command line */
+    UNKNOWN_MOST_THREADS, /* that the driver says the kernel can have in a block */
+    UNKNOWN_OPAQUE,       /* from code that was not read, so it may be tied to others in ways that cannot be seen */
     /* These stand for parts of the launch in what the user promises. */
     UNKNOWN_PARAM,
     UNKNOWN_NAMED_PARAM,

@@ -145,6 +145,10 @@ static struct phrase phrase_of(struct printer *printer, expr_id id)
     case EXPR_SEXT:
     case EXPR_FLOAT_CONVERT: return phrase_of(printer, node.a);
     case EXPR_EXTRACT:
+        if (!node.number && node.bits < 32)
+            return (struct phrase){
+                arena_printf(arena, "%s & %u", operand(printer, node.a, BINDS_ATOM, false), (1U << node.bits) - 1),
+                BINDS_BITS};
         if (!node.number)
             return phrase_of(printer, node.a);
         return (struct phrase){
