@@ -55,6 +55,36 @@ static bool has_seen_the_worst(const void *context, const struct outcome *outcom
     return true;
 }
 
+static bool shows_pair(const struct outcome *outcome, const struct fault *race)
+{
+    vec_each (fault, &outcome->faults)
+        if (fault->kind == race->kind && share_an_access(fault, race) && !is_between_writes(fault))
+            return true;
+    return false;
+}
+
+/*
+ * A confirming run does more work, so it may leave a loop sooner than the first did. That it then has no race of a read
+ * says nothing, unless it was asked which threads need the value. A race that guessed sizes place is too frail to keep.
+ */
+static void keep_lost_races(struct inquiry *inquiry, const struct run *first, struct run *confirmed)
+{
+    const struct condition *demands = confirmed->trial.program->slice.questions.demands;
+    const struct outcome seen = confirmed->outcome;
+    if (!demands || !(seen.approximation & (SKIPPED_STORES | SKIPPED_ARRIVALS)))
+        return;
+    vec_each (fault, &first->outcome.faults) {
+        if (fault->kind != FAULT_SHARED_RACE || is_between_writes(fault) || either_origin(fault) & FROM_INPUT ||
+            shows_pair(&seen, fault))
+            continue;
+        const struct op *read = access_writes(fault->access) ? fault->other : fault->op;
+        if (!demands[op_id(inquiry->subject->kernel, read)].predicate)
+            vec_push(inquiry->arena, &confirmed->outcome.faults, *fault);
+    }
+    if (confirmed->outcome.faults.count > seen.faults.count)
+        ready_for_rulings(inquiry, confirmed);
+}
+
 static const struct run *run_again(struct inquiry *inquiry, const struct run *first)
 {
     struct trial trial = first->trial;
@@ -67,6 +97,7 @@ static const struct run *run_again(struct inquiry *inquiry, const struct run *fi
     trial.has_shown_enough = has_seen_the_worst;
     trial.context = &first->outcome;
     struct run *confirmed = make_run(inquiry, trial, "to see the stored values, and what is used");
+    keep_lost_races(inquiry, first, confirmed);
     /* It would have gone on as the first did. */
     confirmed->outcome.coverage = first->outcome.coverage;
     confirmed->outcome.is_cut_short = first->outcome.is_cut_short;

@@ -54,6 +54,12 @@ struct trial in_shape(const struct inquiry *inquiry, struct trial trial, struct 
     return trial;
 }
 
+void ready_for_rulings(const struct inquiry *inquiry, struct run *run)
+{
+    run->confining = find_confining_inputs(inquiry->subject, &run->outcome);
+    run->rulings = arena_array(inquiry->arena, const char *, run->outcome.faults.count);
+}
+
 struct run *make_run(struct inquiry *inquiry, struct trial trial, const char *purpose)
 {
     vec_each (earlier, &inquiry->evidence->runs)
@@ -62,8 +68,7 @@ struct run *make_run(struct inquiry *inquiry, struct trial trial, const char *pu
     struct run *run = arena_new(inquiry->arena, struct run);
     *run = (struct run){.trial = trial, .purpose = purpose};
     run->outcome = run_trial(inquiry->subject, &run->trial, &inquiry->scratch);
-    run->confining = find_confining_inputs(inquiry->subject, &run->outcome);
-    run->rulings = arena_array(inquiry->arena, const char *, run->outcome.faults.count);
+    ready_for_rulings(inquiry, run);
     run->confirmation = arena_new(inquiry->arena, const struct run *);
     run->trial.has_shown_enough = NULL;
     vec_push(inquiry->arena, &inquiry->evidence->runs, run);

@@ -38,6 +38,10 @@ enum { KERNEL_STEPS = 3000000, STEPS_PER_INSTRUCTION = 300 };
 
 /* Gives an earlier run if that would only be repeated. */
 struct run *make_run(struct inquiry *inquiry, struct trial trial, const char *purpose);
+
+/* Makes what a run keeps for each of its faults. */
+void ready_for_rulings(const struct inquiry *inquiry, struct run *run);
+
 bool is_over_budget(const struct inquiry *inquiry);
 
 /* The trial of a run, to be varied and run again. */

@@ -107,6 +107,15 @@ static void plan_workloads(struct plans *plans, const struct subject *subject, c
     if (depths)
         add(plans, longer, "to go round the rings");
 
+    struct trial other_end = trial;
+    input_set ends = first->outcome.mbarriers ? 0 : inputs_of_last_stages(subject);
+    for (input_set rest = ends; rest; rest &= rest - 1) {
+        int64_t *count = &other_end.assignment.values[__builtin_ctzll(rest)];
+        *count += *count > 0 && *count < SMALL_NUMBER;
+    }
+    if (ends)
+        add(plans, other_end, "to stop a ring at another stage");
+
     input_set lengths = inputs_of_last_waits(subject) & (free_numbers(&subject->inputs) | subject->inputs.loaded);
     if (lengths)
         add(plans, with_value(trial, lengths, 0, 0), "with an empty loop");

@@ -123,6 +123,18 @@ static bool may_skip_last_trip(const struct subject *subject, const struct op *o
     return false;
 }
 
+/* A ring that is left early stops at any stage. That is as good as a guessed count, but not as one that is given. */
+static bool stops_at_wrong_stage(const struct subject *subject, const struct fault *fault)
+{
+    const struct kernel *kernel = subject->kernel;
+    for (const struct loop *loop = block_loop(kernel, fault->other->block); !loop_contains(loop, fault->op->block);
+         loop = loop->parent)
+        if (traits_of(subject, loop)->is_ring && changes_in(kernel, fault->race.other_access->address, loop) &&
+            !(inputs_of_exits(subject, loop) & ~subject->inputs.given))
+            return true;
+    return false;
+}
+
 /* A forced branch may only have opened the door to code which races with any numbers that get there. */
 static bool holds_wherever_reached(const struct subject *subject, const struct outcome *outcome,
                                    const struct fault *fault)
@@ -190,8 +202,8 @@ struct doubt doubt_about(const struct subject *subject, const struct run *run, c
         return (struct doubt){"a possible overrun after a loop that was left early"};
     if (!is_race(fault))
         return (struct doubt){0};
-    if (fault->race.spans_forced_exit &&
-        (may_skip_last_trip(subject, fault->other) || follows_trip_count(subject, fault)))
+    if (fault->race.spans_forced_exit && (may_skip_last_trip(subject, fault->other) ||
+                                          follows_trip_count(subject, fault) || stops_at_wrong_stage(subject, fault)))
         return (struct doubt){"a possible race after a loop that was left early"};
     for (uint32_t i = 0; i < outcome->faults.count; i++)
         if (breaks_region(&outcome->faults.items[i], run->confining[i], fault))

@@ -63,6 +63,18 @@ input_set inputs_of_rings(const struct subject *subject)
     return set & free_numbers(&subject->inputs);
 }
 
+input_set inputs_of_last_stages(const struct subject *subject)
+{
+    block_id last = 0;
+    vec_each (access, &subject->facts->accesses)
+        if (may_be_shared(access) && subject->agenda.checks[op_id(subject->kernel, access->op)] & CHECK_RACES)
+            last = access->op->block;
+    input_set set = 0;
+    vec_each (loop, &subject->kernel->loops)
+        set |= traits_of(subject, loop)->is_ring && loop->last < last ? inputs_of_exits(subject, loop) : 0;
+    return set & inputs_of_rings(subject);
+}
+
 int64_t shortfall_of_rings(const struct outcome *outcome, bool has_targets)
 {
     enum { ROUNDS = 3, PAST_PROLOGUE = 5, LARGEST = 9 };

@@ -10,6 +10,9 @@ input_set inputs_of_last_waits(const struct subject *subject);
 /* The numbers that say how long a ring runs, less those that say how often it is started, if others are left. */
 input_set inputs_of_rings(const struct subject *subject);
 
+/* Those of them that say at which stage a ring stops, where what follows it may race. */
+input_set inputs_of_last_stages(const struct subject *subject);
+
 /* By how much those should grow for most mbarriers of a run to be used again and again; 1 if they were, and it reached
  * all. */
 int64_t shortfall_of_rings(const struct outcome *outcome, bool has_targets);
