@@ -99,8 +99,10 @@ static void find_words(struct pairing *pairing, uint32_t party)
             code = code_scan(&scratch, &lines, DIALECT_C);
         }
         enum byte_kind kind = code.kinds[at - text.bytes];
+        if (kind != BYTE_CODE && kind != BYTE_DIRECTIVE)
+            continue;
         user_list *users = is_definition(&code, (uint32_t)(end - text.bytes)) ? &word->rivals : &word->callers;
-        if ((kind == BYTE_CODE || kind == BYTE_DIRECTIVE) && !has_file(pairing, users, party))
+        if (!has_file(pairing, users, party))
             vec_push(pairing->arena, users, (struct user){party});
     }
     arena_free(&scratch);

@@ -18,6 +18,7 @@ struct span {
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+bool matches_any(const char *const *globs, size_t count, const char *text);
 struct span span_trim(struct span span);
 struct span span_without_bom(struct span span);
 

@@ -2,8 +2,6 @@
 
 #include "support/text.h"
 
-#include <fnmatch.h>
-
 static const char *const system_patterns[] = {
     "/usr/include/*",
     "/usr/lib/*",
@@ -38,14 +36,6 @@ static const char *const system_patterns[] = {
 /* CCCL as its repository lays it out, and the launch code that nvcc writes. */
 static const char *const carried_patterns[] = {"*/cub/cub/*", "*/thrust/thrust/*", "*/libcudacxx/include/*",
                                                "*.stub.c"};
-
-static bool matches_any(const char *const *patterns, size_t count, const char *path)
-{
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], path, 0) == 0)
-            return true;
-    return false;
-}
 
 bool is_system_header(const char *path)
 {

@@ -197,7 +197,7 @@ struct ceiling find_ceiling(const struct facts *facts, const struct access *acce
     walk_each (id, &of_index)
         walk_add_all(&of_index, value_inputs(&kernel->values, id));
 
-    int64_t top = top_of_clamp(kernel, index.value) ? top_of_clamp(kernel, index.value) : INT64_MAX, tested;
+    int64_t clamp = top_of_clamp(kernel, index.value), top = clamp ? clamp : INT64_MAX, tested;
     struct conditions known = conditions_at(kernel, access->op->block, access->op->guard);
     vec_each (condition, &known) {
         struct condition parts[2];

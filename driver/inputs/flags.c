@@ -5,7 +5,6 @@
 #include "driver/inputs/process.h"
 #include "driver/inputs/words.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -177,10 +176,7 @@ static bool names_a_compiler(const char *path)
 {
     static const char *const patterns[] = {"*[gc]++", "*[gc]++-[0-9]*", "*gcc",         "*gcc-[0-9]*",
                                            "cc",      "clang",          "clang-[0-9]*", "*-cc"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], path_name(path), 0) == 0)
-            return true;
-    return is_folder(path);
+    return matches_any(patterns, COUNT_OF(patterns), path_name(path)) || is_folder(path);
 }
 
 static void take_host_compiler(struct reading *reading, const char *name)
@@ -349,10 +345,7 @@ static bool shapes_host_code(const char *word)
     static const char *const patterns[] = {
         "-march=*",    "-mavx*",    "-msse*",         "-mfma",          "-mf16c",          "-pthread", "-fopenmp",
         "-ffast-math", "-fshort-*", "-f*signed-char", "-fpack-struct*", "-fno-exceptions", "-fno-rtti"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], word, 0) == 0)
-            return true;
-    return false;
+    return matches_any(patterns, COUNT_OF(patterns), word);
 }
 
 static void take_unlisted(struct reading *reading, const char *word)

@@ -114,6 +114,12 @@ input_set inputs_of_exits(const struct subject *subject, const struct loop *loop
     return set & free_numbers(&subject->inputs);
 }
 
+input_set clamping_inputs(const struct subject *subject, const struct access *access)
+{
+    value_id choice = choice_by_host(subject->facts, access);
+    return choice && gathers_bystanders(subject->facts, access, choice) ? subject->inputs.feeding[choice] : 0;
+}
+
 input_set placing_inputs(const struct subject *subject, const struct fault *fault)
 {
     const struct access *accesses[] = {fault->access, other_access(fault)};
@@ -122,11 +128,8 @@ input_set placing_inputs(const struct subject *subject, const struct fault *faul
     for (size_t i = 0; i < COUNT_OF(accesses) && accesses[i]; i++)
         set |= feeding[accesses[i]->address] | feeding[accesses[i]->extent];
     /* A bound that leaves no thread to spare hides a merge's race, and does not mend it. */
-    for (size_t i = 0; i < COUNT_OF(accesses) && accesses[i] && !is_across_ctas(fault); i++) {
-        value_id choice = choice_by_host(subject->facts, accesses[i]);
-        if (choice && gathers_bystanders(subject->facts, accesses[i], choice))
-            set &= ~feeding[choice];
-    }
+    for (size_t i = 0; i < COUNT_OF(accesses) && accesses[i] && !is_across_ctas(fault); i++)
+        set &= ~clamping_inputs(subject, accesses[i]);
     return set;
 }
 

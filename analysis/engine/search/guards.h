@@ -26,6 +26,9 @@ bool may_be_skipped_apart(const struct subject *subject, const struct op *op, co
 input_set inputs_of_trips(const struct subject *subject, const struct loop *loop);
 input_set inputs_of_exits(const struct subject *subject, const struct loop *loop);
 
+/* The bounds by which the spare threads of a merge are gathered onto one element. */
+input_set clamping_inputs(const struct subject *subject, const struct access *access);
+
 /* The inputs that a fault's addresses are computed from. */
 input_set placing_inputs(const struct subject *subject, const struct fault *fault);
 

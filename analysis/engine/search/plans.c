@@ -2,7 +2,6 @@
 
 #include "analysis/engine/search/guards.h"
 #include "analysis/engine/search/workloads.h"
-#include "analysis/facts/merges.h"
 
 static void add(struct plans *plans, struct trial trial, const char *purpose)
 {
@@ -39,14 +38,11 @@ static input_set separating_inputs(const struct subject *subject)
     return set & free_numbers(&subject->inputs);
 }
 
-/* The bounds by which the spare threads of a merge are gathered onto one element. */
-static input_set clamping_inputs(const struct subject *subject)
+static input_set bounds_of_merges(const struct subject *subject)
 {
     input_set set = 0;
-    vec_each (access, &subject->facts->accesses) {
-        value_id choice = choice_by_host(subject->facts, access);
-        set |= choice && gathers_bystanders(subject->facts, access, choice) ? subject->inputs.feeding[choice] : 0;
-    }
+    vec_each (access, &subject->facts->accesses)
+        set |= clamping_inputs(subject, access);
     return set & free_numbers(&subject->inputs);
 }
 
@@ -136,7 +132,7 @@ struct plans plan_variants(const struct inquiry *inquiry, const struct run *firs
         add(&plans, with_value(trial, separating, ODD_NUMBER, 0), "with odd offsets");
 
     /* A block with few rows has none to spare at the odd number. */
-    input_set clamping = trial.shape.cta.y > 1 || trial.shape.cta.z > 1 ? clamping_inputs(subject) : 0;
+    input_set clamping = trial.shape.cta.y > 1 || trial.shape.cta.z > 1 ? bounds_of_merges(subject) : 0;
     if (clamping)
         add(&plans, with_value(trial, clamping, 1, 0), "with all rows but one to spare");
 
