@@ -110,7 +110,7 @@ static bool dispatch(struct machine *m, const struct op *op, const struct thread
 static void apply_guard(struct machine *m, const struct op *op, struct threads *threads)
 {
     const struct cell *guard = cell_of(m, op->guard);
-    spend(m, guard->varies ? m->warps : 0);
+    spend(m, cell_varies(guard) ? m->warps : 0);
     keep_true(guard, threads);
     record_use(m, guard, &m->running, op->site);
     note_test(m, op->guard);

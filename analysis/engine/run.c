@@ -8,7 +8,6 @@
 #include "analysis/engine/machine/remote.h"
 #include "analysis/engine/machine/schedule.h"
 #include "analysis/engine/machine/trips.h"
-#include "analysis/engine/plan/columns.h"
 #include "analysis/engine/sync/barriers.h"
 #include "analysis/engine/sync/cluster.h"
 #include "analysis/engine/sync/collectives.h"
@@ -54,12 +53,14 @@ static uint32_t ctas_to_run(const struct subject *subject, const struct trial *t
 
 static void place_threads(struct machine *m, uint32_t thread_total)
 {
-    m->index_in_cta = arena_array(m->arena, uint16_t, (size_t)m->warps * WARP_SIZE);
-    threads_clear(&m->existing, m->warps);
-    for (uint32_t thread = 0; thread < m->warps * WARP_SIZE; thread++) {
-        m->index_in_cta[thread] = (uint16_t)(m->ctas == 1 ? thread : thread % threads_per_cta(m));
-        if (m->index_in_cta[thread] < thread_total)
-            threads_put(&m->existing, thread);
+    m->index_in_cta = arena_alloc(m->arena, (size_t)m->warps * WARP_SIZE, sizeof *m->index_in_cta);
+    m->existing.warps = m->warps;
+    for (uint32_t w = 0; w < m->warps; w++) {
+        uint32_t first = w % m->warps_per_cta * WARP_SIZE;
+        m->cta_of_warp[w] = (uint8_t)(w / m->warps_per_cta);
+        m->existing.warp[w] = (uint32_t)bit_mask(thread_total - first);
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+            m->index_in_cta[(size_t)w * WARP_SIZE + lane] = (uint16_t)(first + lane);
     }
 }
 
@@ -77,7 +78,7 @@ static struct range stretch_of(const struct threads *threads)
     uint32_t first = threads_first(threads) / WARP_SIZE, end = threads->warps;
     while (!threads->warp[end - 1])
         end--;
-    return (struct range){first * WARP_SIZE, (end - first) * WARP_SIZE};
+    return (struct range){first, end - first};
 }
 
 /* Holds back the first thread that comes to an atomic whose result matters, so that another one wins. */
@@ -188,7 +189,7 @@ static void start(struct machine *m)
     m->thread_count = m->warps * WARP_SIZE;
     m->cells = arena_array(m->arena, struct cell, m->program->cell_count);
     for (size_t i = 0; i < COUNT_OF(m->spare); i++)
-        m->spare[i] = fill_column(new_column(m->arena, m->thread_count), m->thread_count, 0);
+        m->spare[i] = room_for_column(m->arena, m->warps);
     m->loops = arena_array(m->arena, struct loop_state, m->kernel->loops.count);
     m->ending = arena_array(m->arena, bool, m->kernel->loops.count);
     m->waiting_at = arena_array(m->arena, const struct op *, m->thread_count);

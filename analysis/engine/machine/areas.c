@@ -2,7 +2,20 @@
 
 #include <string.h>
 
-enum { FIRST_UNSIZED_BYTES = 8 << 10, WIDEST_ACCESS = 128 };
+enum { FIRST_UNSIZED_BYTES = 8 << 10, WIDEST_ACCESS = 128, PAGES_PER_BOOK = 16 };
+
+/* Neighbouring pages are looked up together. */
+struct book {
+    uint64_t number;
+    struct area *pages[PAGES_PER_BOOK];
+};
+
+/* With the arrays that nearly every page needs. */
+struct page {
+    struct area area;
+    struct sheet sheet;
+    bool written[];
+};
 
 static void *zeroed(struct machine *m, size_t count, size_t size)
 {
@@ -73,21 +86,34 @@ struct area *region_area(struct machine *m, const struct region *region, uint32_
     return area;
 }
 
+static struct book *book_at(struct machine *m, uint64_t number)
+{
+    struct memory *memory = m->memory;
+    uint32_t *index = map_slot(m->arena, &memory->book_numbers, number);
+    if (!*index) {
+        vec_push(m->arena, &memory->books, arena_new(m->arena, struct book));
+        *index = memory->books.count;
+        memory->books.items[*index - 1]->number = number;
+    }
+    return memory->books.items[*index - 1];
+}
+
 struct area *global_page(struct machine *m, uint64_t address, unsigned shift)
 {
     struct memory *memory = m->memory;
-    if (memory->last_page && memory->last_page_number == address / PAGE_BYTES)
-        return memory->last_page;
-    uint32_t *number = map_slot(m->arena, &memory->page_numbers, address / PAGE_BYTES);
-    if (!*number) {
-        struct area *page = arena_new(m->arena, struct area);
-        page->shift = shift;
-        grow_area(m, page, PAGE_BYTES);
-        vec_push(m->arena, &memory->pages, page);
-        *number = memory->pages.count;
+    uint64_t number = address / PAGE_BYTES / PAGES_PER_BOOK;
+    if (!memory->last_book || memory->last_book->number != number)
+        memory->last_book = book_at(m, number);
+    struct area **area = &memory->last_book->pages[address / PAGE_BYTES % PAGES_PER_BOOK];
+    if (!*area) {
+        struct page *page = arena_zeroed(m->arena, 1, sizeof *page + (PAGE_BYTES >> shift));
+        page->area.size = PAGE_BYTES;
+        page->area.shift = shift;
+        page->area.written = page->written;
+        page->area.sheets = &page->sheet;
+        *area = &page->area;
     }
-    memory->last_page_number = address / PAGE_BYTES;
-    return memory->last_page = memory->pages.items[*number - 1];
+    return *area;
 }
 
 void make_murky(struct machine *m, const struct region *region)

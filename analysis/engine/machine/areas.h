@@ -40,22 +40,22 @@ struct area {
     bool *written;
     struct sheet *sheets;
     struct interval *interval; /* see postponed.h */
-    uint32_t last_unusual;     /* the time of the last access that was shadowed thread by thread */
+    uint32_t last_unusual;     /* the time of the last access that was shadowed thread by thread, or met another */
     uint8_t *bytes;
-    origin_set *origins;
+    origin_set *origins, stored_origins; /* the second has all that any word may have, besides those made up */
     undefined_id *undefined;
 };
 
 struct memory {
     struct area **of_region; /* for each, an area per block or per thread */
-    struct map page_numbers;
-    VEC(struct area *) pages;
-    struct area *last_page; /* which the next thread is likely to want too */
-    uint64_t last_page_number;
+    struct map book_numbers;
+    VEC(struct book *) books;
+    struct book *last_book; /* which the next thread is likely to want too */
     struct map flag_numbers;
     VEC(struct flag *) flags;
     uint32_t cancellations; /* asked for so far, by `clusterlaunchcontrol.try_cancel` */
     struct gathers *gathers;
+    struct row *spare_rows;         /* room for a row for each thread */
     struct access_history *history; /* by access */
 };
 

@@ -36,7 +36,7 @@ static uint32_t follow(struct machine *m, block_id block, uint32_t index, const 
     if (path->traps)
         pass_failed_assertion(m, block, threads);
     for (uint32_t i = 0; i < path->move_count; i++)
-        cell_move(m, &m->cells[path->moves[i].to], &m->cells[path->moves[i].from], threads);
+        cell_move(m, &path->moves[i], threads);
     pass_on_choice(m, block, path, threads);
     cross_loops(m, block, path->target, threads);
     return m->program->first_step[path->target];
@@ -99,10 +99,10 @@ bool take_branch(struct machine *m, block_id block)
         note_test(m, m->kernel->blocks[block].selector);
         record_use(m, selector, &m->running, block_branch(m->kernel, block));
         index = forced_exit(m, block);
-        if (index == NO_NODE && (selector->varies || m->trial->wanted_paths))
+        if (index == NO_NODE && (cell_varies(selector) || m->trial->wanted_paths))
             return split(m, block);
         if (index == NO_NODE)
-            index = selector->scalar < last ? (uint32_t)selector->scalar : last;
+            index = selector->numbers.same < last ? (uint32_t)selector->numbers.same : last;
     }
     m->step = follow(m, block, index, &m->running);
     return true;

@@ -1,35 +1,25 @@
 #include "analysis/engine/machine/cells.h"
-#include "analysis/engine/plan/columns.h"
+#include "analysis/engine/plan/formulas.h"
 
 #include <string.h>
 
-uint64_t *cell_overwrite(struct machine *m, struct cell *cell)
+/* Room for a number in every thread, all of which the caller sets. */
+static inline struct column overwrite(struct machine *m, struct cell *cell, enum lanes lanes)
 {
-    if (!cell->threads && m->free_columns.count)
-        cell->threads = vec_pop(&m->free_columns);
-    if (!cell->threads)
-        cell->threads = new_column(m->arena, m->thread_count);
-    cell->varies = true;
+    if (!cell->room)
+        cell->room = m->free_rooms.count ? vec_pop(&m->free_rooms) : room_for_column(m->arena, m->warps);
     cell->version++;
-    return cell->threads;
+    return cell->numbers = column_in(cell->room, lanes);
 }
 
-const uint64_t *cell_spread(struct machine *m, const struct cell *cell, unsigned operand)
+/* The same, for a caller that sets only some. */
+static struct column widen(struct machine *m, struct cell *cell, enum lanes lanes)
 {
-    return cell->varies ? cell->threads : fill_column(m->spare[operand], m->thread_count, cell->scalar);
-}
-
-static struct column running_part(const struct machine *m, const struct cell *cell)
-{
-    return (struct column){cell->varies ? &cell->threads[m->stretch.first] : NULL, cell->scalar};
-}
-
-static uint64_t *widen(struct machine *m, struct cell *cell)
-{
-    bool varied = cell->varies;
-    uint64_t *numbers = cell_overwrite(m, cell);
+    struct column before = cell->numbers, numbers = overwrite(m, cell, lanes);
     spend(m, m->warps);
-    return varied ? numbers : fill_column(numbers, m->thread_count, cell->scalar);
+    if (!before.lanes)
+        copy_column(numbers, before, m->warps);
+    return numbers;
 }
 
 void cell_undefine(struct machine *m, struct cell *cell, uint32_t thread, undefined_id origin)
@@ -95,22 +85,24 @@ void compute_step(struct machine *m, const struct step *step)
 
     struct formula formula = formula_of(m->subject, step);
     result->origin = origin_of_result(&formula, a->origin | b->origin | c->origin);
-    if (!a->varies && !b->varies && !c->varies) {
-        result->scalar = compute_one(&formula, a->scalar, b->scalar, c->scalar);
+    if (!cell_varies(a) && !cell_varies(b) && !cell_varies(c)) {
+        result->numbers = uniform_column(compute_one(&formula, a->numbers.same, b->numbers.same, c->numbers.same));
         /* Sums and products of zeros are no hash, so an iteration that starts from zero is real. */
-        if (formula.kind >= VALUE_FLOAT_ADD && !result->scalar)
+        if (formula.kind >= VALUE_FLOAT_ADD && !result->numbers.same)
             result->origin = a->origin | b->origin | c->origin;
-        result->varies = false;
         result->version++;
         return;
     }
-    struct column operands[] = {running_part(m, a), running_part(m, b), running_part(m, c)};
+    struct range warps = m->stretch;
+    struct column operands[] = {column_from_warp(a->numbers, warps.first), column_from_warp(b->numbers, warps.first),
+                                column_from_warp(c->numbers, warps.first)};
     /* Threads that are elsewhere keep what they have computed. */
     bool replaces_all =
-        m->stretch.count == m->thread_count || (step->is_fleeting && !m->program->slice.questions.follows_undefined);
-    uint64_t *numbers = replaces_all || result->varies ? cell_overwrite(m, result) : widen(m, result);
-    spend(m, m->stretch.count / WARP_SIZE);
-    compute_column(&formula, &numbers[m->stretch.first], operands, m->stretch.count, m->spare[0]);
+        warps.count == m->warps || (step->is_fleeting && !m->program->slice.questions.follows_undefined);
+    enum lanes lanes = lanes_for(step->bits);
+    struct column numbers = replaces_all || cell_varies(result) ? overwrite(m, result, lanes) : widen(m, result, lanes);
+    spend(m, warps.count);
+    compute_column(&formula, column_from_warp(numbers, warps.first), operands, warps.count);
 }
 
 /* Makes the threads holders of the cell. Returns whether any other thread still is one. */
@@ -140,70 +132,61 @@ static void clear_for(struct cell *cell, const struct threads *threads, bool oth
         threads_each(thread, threads) cell->undefined[thread] = 0;
 }
 
-uint64_t *cell_open(struct machine *m, struct cell *cell, const struct threads *threads, origin_set origin)
+void cell_open(struct machine *m, value_id result, const struct threads *threads, origin_set origin)
 {
+    struct cell *cell = cell_of(m, result);
     clear_for(cell, threads, others_hold(m, cell, threads), origin);
-    return widen(m, cell);
+    widen(m, cell, lanes_for(kernel_value(m->kernel, result)->bits));
 }
 
-void cell_set(struct machine *m, struct cell *cell, const struct threads *threads, uint64_t number, origin_set origin)
-{
-    cell_move(m, cell, &(struct cell){.scalar = number, .origin = origin}, threads);
-}
-
-void cell_move(struct machine *m, struct cell *to, const struct cell *from, const struct threads *threads)
+static void assign(struct machine *m, struct cell *to, enum lanes lanes, const struct threads *threads,
+                   struct column from, origin_set origin)
 {
     bool others = others_hold(m, to, threads);
-    clear_for(to, threads, others, from->origin);
-    if (from->has_undefined)
-        threads_each(thread, threads) cell_undefine(m, to, thread, from->undefined[thread]);
-
+    clear_for(to, threads, others, origin);
     spend(m, 1);
-    if (!from->varies && (!others || (!to->varies && to->scalar == from->scalar))) {
-        to->scalar = from->scalar;
-        to->varies = false;
+    if (!from.lanes && (!others || (!cell_varies(to) && to->numbers.same == from.same))) {
+        to->numbers = from;
         to->version++;
     } else if (others) {
-        uint64_t *numbers = widen(m, to);
-        const uint64_t *same = from->varies ? NULL : fill_column(m->spare[0], WARP_SIZE, from->scalar);
-        for (size_t w = 0; w < threads->warps; w++)
-            if (threads->warp[w])
-                copy_lanes(&numbers[w * WARP_SIZE], same ? same : &from->threads[w * WARP_SIZE], threads->warp[w]);
+        copy_lanes(widen(m, to, lanes), from, threads->warp, m->warps);
     } else {
         spend(m, m->warps);
-        memcpy(cell_overwrite(m, to), from->threads, m->thread_count * sizeof *to->threads);
+        copy_column(overwrite(m, to, lanes), from, m->warps);
     }
+}
+
+void cell_set(struct machine *m, value_id id, const struct threads *threads, struct column numbers, origin_set origin)
+{
+    assign(m, cell_of(m, id), lanes_for(kernel_value(m->kernel, id)->bits), threads, numbers, origin);
+}
+
+void cell_move(struct machine *m, const struct move *move, const struct threads *threads)
+{
+    struct cell *to = &m->cells[move->to];
+    const struct cell *from = &m->cells[move->from];
+    assign(m, to, move->lanes, threads, from->numbers, from->origin);
+    if (from->has_undefined)
+        threads_each(thread, threads) cell_undefine(m, to, thread, from->undefined[thread]);
 }
 
 void keep_true(const struct cell *cell, struct threads *threads)
 {
-    for (size_t w = 0; w < threads->warps; w++) {
-        if (!cell->varies)
-            threads->warp[w] = cell->scalar ? threads->warp[w] : 0;
-        else if (threads->warp[w])
-            threads->warp[w] &= lanes_other_than(&cell->threads[w * WARP_SIZE], 0);
-    }
+    keep_outcome(cell, true, threads);
 }
 
 void keep_equal(const struct cell *cell, uint64_t number, struct threads *threads)
 {
-    for (size_t w = 0; w < threads->warps; w++) {
-        if (!cell->varies)
-            threads->warp[w] = cell->scalar == number ? threads->warp[w] : 0;
-        else if (threads->warp[w])
-            threads->warp[w] &= ~lanes_other_than(&cell->threads[w * WARP_SIZE], number);
-    }
+    for (uint32_t w = 0; w < threads->warps; w++)
+        if (threads->warp[w])
+            threads->warp[w] &= ~lanes_other_than(cell->numbers, w, number);
 }
 
 void keep_outcome(const struct cell *cell, bool outcome, struct threads *threads)
 {
-    struct threads true_threads;
-    threads_copy(&true_threads, threads);
-    keep_true(cell, &true_threads);
-    if (outcome)
-        threads_keep(threads, &true_threads);
-    else
-        threads_remove(threads, &true_threads);
+    struct column numbers = cell->numbers;
+    for (uint32_t w = 0, warps = threads->warps; w < warps; w++)
+        threads->warp[w] &= true_lanes(numbers, w) ^ (outcome ? 0 : UINT32_MAX);
 }
 
 void expire_cells(struct machine *m, uint32_t lowest_step)
@@ -212,10 +195,10 @@ void expire_cells(struct machine *m, uint32_t lowest_step)
     uint32_t end = expiries->count_at[lowest_step];
     for (uint32_t i = m->expired; i < end; i++) {
         struct cell *cell = &m->cells[expiries->cells[i]];
-        if (cell->threads)
-            vec_push(m->arena, &m->free_columns, cell->threads);
-        cell->threads = NULL;
-        cell->varies = false;
+        if (cell->room)
+            vec_push(m->arena, &m->free_rooms, cell->room);
+        cell->room = NULL;
+        cell->numbers = uniform_column(0);
     }
     m->expired = end;
 }

@@ -7,11 +7,11 @@
 /* Names the fault that made a value undefined: its index plus 1, or 0 for a defined value. */
 typedef uint16_t undefined_id;
 
-/* A value in every thread. One that all threads share is kept once. */
+/* A value in every thread. */
 struct cell {
-    uint64_t scalar;
-    uint64_t *threads;
-    bool varies, has_undefined;
+    struct column numbers;
+    void *room; /* for when they differ; NULL until then */
+    bool has_undefined;
     bool held_by_all; /* see `holders` */
     origin_set origin;
     uint32_t version;
@@ -26,7 +26,12 @@ static inline struct cell *cell_of(const struct machine *m, value_id value)
 
 static inline uint64_t cell_at(const struct cell *cell, uint32_t thread)
 {
-    return cell->varies ? cell->threads[thread] : cell->scalar;
+    return column_at(cell->numbers, thread);
+}
+
+static inline bool cell_varies(const struct cell *cell)
+{
+    return cell->numbers.lanes != NO_LANES;
 }
 
 static inline uint64_t number_at(const struct machine *m, value_id value, uint32_t thread)
@@ -49,16 +54,10 @@ void expire_cells(struct machine *m, uint32_t lowest_step);
 
 void compute_step(struct machine *m, const struct step *step);
 
-/* The number in each thread. A scalar is spread over one of the spare arrays. */
-const uint64_t *cell_spread(struct machine *m, const struct cell *cell, unsigned operand);
-
-/* Room for a number in every thread, all of which the caller sets. */
-uint64_t *cell_overwrite(struct machine *m, struct cell *cell);
-
-/* Readies a phi or a result for the caller to set in the given threads. Other threads keep what they need. */
-uint64_t *cell_open(struct machine *m, struct cell *cell, const struct threads *threads, origin_set origin);
-void cell_set(struct machine *m, struct cell *cell, const struct threads *threads, uint64_t number, origin_set origin);
-void cell_move(struct machine *m, struct cell *to, const struct cell *from, const struct threads *threads);
+/* Readies a result for the caller to set in the given threads. Other threads keep what they need. */
+void cell_open(struct machine *m, value_id result, const struct threads *threads, origin_set origin);
+void cell_set(struct machine *m, value_id id, const struct threads *threads, struct column numbers, origin_set origin);
+void cell_move(struct machine *m, const struct move *move, const struct threads *threads);
 void cell_undefine(struct machine *m, struct cell *cell, uint32_t thread, undefined_id origin);
 
 /* Leaves in `threads` those whose number is not 0. */

@@ -298,7 +298,7 @@ void run_async_group(struct machine *m, const struct op *op, const struct thread
         order->commit_count[queue] = arena_array(m->arena, uint32_t, m->thread_count);
     }
     bool commits = !op->inputs.count, waits = op->inputs.count || op_opcode(op) == OP_CP_ASYNC_WAIT_ALL;
-    uint64_t left = cell_of(m, op_operand(op, 0))->scalar;
+    uint64_t left = number_at(m, op_operand(op, 0), 0);
     left = left < GROUPS_KEPT ? left : GROUPS_KEPT - 1;
     spend(m, 2 * (uint64_t)m->warps);
     threads_each(thread, threads)

@@ -10,16 +10,17 @@ struct event {
     const struct access *access;
     origin_set origin;
     bool is_guess;
+
+    /* The last conflict with it that was looked into. Those of the neighbouring threads are mostly the same. */
+    bool seen_across_warps;
+    uint8_t seen_rank;
+    uint32_t seen_at;
 };
 
 struct shadows {
     VEC(struct event) events; /* by time */
     struct map own_writes;    /* by granule and thread, a hash of what the thread stored and another stored again */
     const struct op **signals, **polls;
-
-    /* The last conflict that was looked into. Its neighbours are mostly the same. */
-    uint32_t seen_time, seen_other_time, seen_rank;
-    bool seen_across_warps;
 };
 
 void begin_access(struct machine *m, const struct access *access, origin_set origin, bool is_guess)
@@ -208,66 +209,90 @@ static bool is_behind_product(const struct machine *m, uint32_t thread, const st
     return op < end && op_opcode(op) == OP_WGMMA;
 }
 
-void examine_conflict(struct machine *m, const struct touch *touch, const struct shadow *shadow,
-                      const struct mark *mark)
+/* Two accesses that have met at a shadow. */
+struct conflict {
+    struct event *other;
+    uint32_t other_thread;
+    bool across_warps, across_ctas;
+    enum harm harm;
+};
+
+static uint32_t rank_of_conflict(const struct machine *m, const struct conflict *conflict)
 {
-    struct shadows *shadows = m->shadows;
-    bool in_shared = region_of_root(&m->subject->layout, touch->root) != NULL;
-    if ((in_shared ? is_known_in_shared : is_known)(m, touch->thread, mark->actor, mark->time))
-        return;
-    const struct access *other = shadows->events.items[mark->time].access;
-    if ((shadows->events.items[mark->time].is_guess && access_writes(touch->access)) ||
-        (shadows->events.items[m->now].is_guess && access_writes(other)))
-        return;
-    uint32_t other_thread = mark->actor < m->thread_count ? mark->actor : thread_of_actor(m, mark->actor);
-    bool across_warps = other_thread == NO_THREAD || other_thread / WARP_SIZE != touch->thread / WARP_SIZE;
-    bool across_ctas = other_thread != NO_THREAD && cta_of_thread(m, other_thread) != cta_of_thread(m, touch->thread);
+    return rank_of(conflict->harm, conflict->across_warps,
+                   conflict->across_ctas && m->shadows->events.items[m->now].origin & FROM_INPUT);
+}
+
+static bool is_race_at(struct machine *m, const struct touch *touch, const struct mark *mark,
+                       const struct conflict *conflict, bool in_shared)
+{
+    const struct access *other = conflict->other->access;
+    if ((in_shared ? is_known_in_shared : is_known)(m, touch->thread, mark->actor, mark->time) ||
+        (conflict->other->is_guess && access_writes(touch->access)) ||
+        (m->shadows->events.items[m->now].is_guess && access_writes(other)))
+        return false;
     /* In global memory, `atomic-scope` tells of this. */
     bool out_of_scope =
-        in_shared && across_ctas && (touch->access->scope == SCOPE_BLOCK || other->scope == SCOPE_BLOCK);
-    if (is_exempt(m, touch->access, other, !across_warps, mark->time == m->now, out_of_scope))
-        return;
-    if (in_shared && is_behind_product(m, touch->thread, other, *mark)) {
-        record_fault(m, FAULT_READ_BEHIND_PRODUCT, touch->access->op, touch->thread, other->op, other_thread);
-        return;
-    }
-    /* The copies of an unrolled scatter all meet one another, so one such race is kept for each and not for each pair.
-     */
-    bool is_scatter = shadows->events.items[m->now].origin & shadows->events.items[mark->time].origin & FROM_DATA &&
-                      touch->access->address != other->address;
-    enum harm harm = harm_of(m, touch, shadow, mark);
-    uint32_t rank = rank_of(harm, across_warps, across_ctas && shadows->events.items[m->now].origin & FROM_INPUT);
-    if (shadows->seen_time == m->now && shadows->seen_other_time == mark->time && rank <= shadows->seen_rank &&
-        across_warps <= shadows->seen_across_warps)
-        return;
-    shadows->seen_time = m->now;
-    shadows->seen_other_time = mark->time;
-    shadows->seen_rank = rank;
-    shadows->seen_across_warps = across_warps;
+        in_shared && conflict->across_ctas && (touch->access->scope == SCOPE_BLOCK || other->scope == SCOPE_BLOCK);
+    if (is_exempt(m, touch->access, other, !conflict->across_warps, mark->time == m->now, out_of_scope))
+        return false;
+    if (!in_shared || !is_behind_product(m, touch->thread, other, *mark))
+        return true;
+    record_fault(m, FAULT_READ_BEHIND_PRODUCT, touch->access->op, touch->thread, other->op, conflict->other_thread);
+    return false;
+}
 
+__attribute__((noinline)) static void record_conflict(struct machine *m, const struct touch *touch,
+                                                      const struct shadow *shadow, const struct mark *mark,
+                                                      struct conflict conflict)
+{
+    bool in_shared = region_of_root(&m->subject->layout, touch->root) != NULL;
+    if (!is_race_at(m, touch, mark, &conflict, in_shared))
+        return;
+    conflict.other->seen_at = m->now;
+    conflict.other->seen_rank = (uint8_t)rank_of_conflict(m, &conflict);
+    conflict.other->seen_across_warps = conflict.across_warps;
+
+    /* The copies of an unrolled scatter all meet one another, so one race is kept for each and not for each pair. */
+    const struct access *other = conflict.other->access;
+    bool is_scatter = m->shadows->events.items[m->now].origin & conflict.other->origin & FROM_DATA &&
+                      touch->access->address != other->address;
     spend(m, 1);
     struct fault *fault = fault_between(m, kind_of_race(touch->access, other, in_shared), touch->access->op,
                                         is_scatter ? NULL : other->op);
     if (fault->thread == NO_THREAD && !touch->area->written[offset_of(touch, shadow) >> touch->area->shift])
         explain_unwritten(m, other->op);
     /* A store that changes what one reader sees is no mere rewrite, whatever it happened to store for another. */
-    if (fault->thread != NO_THREAD && !is_between_writes(fault) && harm >= HARM_REWRITE &&
-        fault->race.harm >= HARM_REWRITE) {
-        harm = fault->race.harm = harm > fault->race.harm ? harm : fault->race.harm;
-        rank = rank_of(harm, across_warps, across_ctas && shadows->events.items[m->now].origin & FROM_INPUT);
-    }
-    if (fault->thread != NO_THREAD && (m->approximation & ~(fault->approximation | SKIPPED_ARRIVALS) ||
-                                       rank <= rank_of(fault->race.harm, fault->race.across_warps,
-                                                       fault->race.across_ctas && fault->origin & FROM_INPUT)))
+    if (fault->thread != NO_THREAD && !is_between_writes(fault) && conflict.harm >= HARM_REWRITE &&
+        fault->race.harm >= HARM_REWRITE)
+        conflict.harm = fault->race.harm = conflict.harm > fault->race.harm ? conflict.harm : fault->race.harm;
+    if (fault->thread != NO_THREAD &&
+        (m->approximation & ~(fault->approximation | SKIPPED_ARRIVALS) ||
+         rank_of_conflict(m, &conflict) <= rank_of(fault->race.harm, fault->race.across_warps,
+                                                   fault->race.across_ctas && fault->origin & FROM_INPUT)))
         return;
     describe(m, fault, touch, shadow, mark);
-    fault->race.is_overlap |= overlaps(m, fault, harm);
-    fault->race.harm = harm;
-    fault->race.across_warps = across_warps;
+    fault->race.is_overlap |= overlaps(m, fault, conflict.harm);
+    fault->race.harm = conflict.harm;
+    fault->race.across_warps = conflict.across_warps;
     uint32_t width = m->trial->shape.cta.x;
-    fault->race.across_rows =
-        other_thread != NO_THREAD && m->index_in_cta[other_thread] / width != m->index_in_cta[touch->thread] / width;
-    fault->race.across_ctas = across_ctas;
+    fault->race.across_rows = conflict.other_thread != NO_THREAD &&
+                              m->index_in_cta[conflict.other_thread] / width != m->index_in_cta[touch->thread] / width;
+    fault->race.across_ctas = conflict.across_ctas;
+}
+
+void examine_conflict(struct machine *m, const struct touch *touch, const struct shadow *shadow,
+                      const struct mark *mark)
+{
+    uint32_t other_thread = mark->actor < m->thread_count ? mark->actor : thread_of_actor(m, mark->actor);
+    struct conflict conflict = {
+        &m->shadows->events.items[mark->time], other_thread,
+        .across_warps = other_thread == NO_THREAD || other_thread / WARP_SIZE != touch->thread / WARP_SIZE,
+        .across_ctas = other_thread != NO_THREAD && cta_of_thread(m, other_thread) != cta_of_thread(m, touch->thread),
+        .harm = m->program->slice.questions.compared ? harm_of(m, touch, shadow, mark) : HARM_UNKNOWN};
+    if (conflict.other->seen_at != m->now || rank_of_conflict(m, &conflict) > conflict.other->seen_rank ||
+        conflict.across_warps > conflict.other->seen_across_warps)
+        record_conflict(m, touch, shadow, mark, conflict);
 }
 
 void check_proxy_fence(struct machine *m, const struct touch *touch, const struct shadow *shadow,

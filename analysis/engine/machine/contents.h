@@ -9,11 +9,6 @@ void load_contents(struct machine *m, const struct touch *touch, bool is_global,
 void update_contents(struct machine *m, const struct touch *touch, bool is_global, undefined_id unwritten);
 void store_contents(struct machine *m, const struct touch *touch);
 
-void load_strands(struct machine *m, const struct touch *touch, const struct strands *strands, uint32_t shift_by,
-                  undefined_id unwritten);
-void mark_strands_written(const struct touch *touch, struct strands strands, uint32_t shift_by);
-void store_strands(struct machine *m, struct touch *touch, const struct strands *strands, uint32_t shift_by);
-
 /* What a store is about to do to the bytes. */
 enum harm harm_of_store(const struct machine *m, const struct touch *touch);
 

@@ -1,191 +1,178 @@
 #include "analysis/engine/machine/fast_access.h"
 
 #include "analysis/engine/machine/cells.h"
-#include "analysis/engine/machine/contents.h"
 #include "analysis/engine/machine/global_access.h"
 #include "analysis/engine/machine/postponed.h"
-#include "analysis/engine/plan/columns.h"
+#include "analysis/engine/machine/row_contents.h"
 
 #include <string.h>
 
 enum { GATHERS_KEPT = 16 };
 
+/* From the lowest of some addresses to the highest. */
 struct span {
-    uint32_t lowest, highest;
+    uint32_t lowest;
+    uint64_t length;
+    uint32_t differing; /* the bits in which any two differ */
 };
-
-static inline void widen_span(struct span *span, uint32_t address)
-{
-    span->lowest = address < span->lowest ? address : span->lowest;
-    span->highest = address > span->highest ? address : span->highest;
-}
 
 /* The base addresses of some threads of one block. */
 struct gather {
     const struct cell *base;
-    uint32_t version, rows;
+    uint32_t version;
+    uint32_t lanes;   /* of each warp, that give an address */
     bool for_reading; /* then threads that repeat their neighbours' address are left out */
     struct threads threads;
-    struct strands strands;
+    struct rows rows;
     struct span span;
-    uint64_t hash;      /* of the strands; 0 until it is asked for */
-    uint32_t differing; /* the bits in which any two addresses differ */
+    uint64_t hash; /* of the rows; 0 until it is asked for */
 };
 
 struct gathers {
     struct gather recent[GATHERS_KEPT];
-    struct strands inside; /* room for what is left of one that strays */
 };
 
-static struct strands room_for_strands(struct machine *m)
+/* Addresses are counted from the first, so that they may wrap round. */
+static struct span span_of(const struct rows *rows)
 {
-    return (struct strands){arena_alloc(m->arena, m->thread_count, sizeof(uint32_t)),
-                            arena_alloc(m->arena, m->thread_count, sizeof(uint16_t)), 0};
-}
-
-static bool is_gather_of(const struct gather *gather, const struct gather *wanted, const struct threads *threads)
-{
-    return gather->base == wanted->base && gather->version == wanted->version && gather->rows == wanted->rows &&
-           gather->for_reading == wanted->for_reading &&
-           memcmp(gather->threads.warp, threads->warp, threads->warps * sizeof threads->warp[0]) == 0;
-}
-
-/* Two threads are kept of each run that reads one address: enough to show a race with any writer. */
-static uint32_t drop_repeats(struct strands *strands, uint32_t first, uint32_t end)
-{
-    uint32_t count = first + 2;
-    for (uint32_t i = count; i < end; i++) {
-        uint32_t address = strands->addresses[i];
-        strands->threads[count] = strands->threads[i];
-        strands->addresses[count] = address;
-        count += (address != strands->addresses[count - 1]) | (address != strands->addresses[count - 2]);
-    }
-    return count;
-}
-
-WIDEST_VECTORS static void fill_gather(struct gather *gather, const uint64_t *bases, const struct threads *threads)
-{
-    uint32_t *addresses = gather->strands.addresses;
-    uint16_t *owners = gather->strands.threads;
-    uint32_t count = 0, row_mask = (uint32_t)bit_mask(gather->rows);
-    for (uint32_t w = 0; w < threads->warps; w++) {
-        uint32_t bits = threads->warp[w] & row_mask, first = count;
-        if (bits != UINT32_MAX) {
-            bits_each (thread, w, bits) {
-                addresses[count] = (uint32_t)bases[thread];
-                owners[count++] = (uint16_t)thread;
-            }
-            continue;
-        }
-        const uint64_t *from = &bases[(size_t)w * WARP_SIZE];
-        for (size_t i = 0; i < WARP_SIZE; i++) {
-            addresses[first + i] = (uint32_t)from[i];
-            owners[first + i] = (uint16_t)((size_t)w * WARP_SIZE + i);
-        }
-        bool repeats = gather->for_reading && from[0] == from[1] && from[1] == from[2];
-        count = repeats ? drop_repeats(&gather->strands, first, first + WARP_SIZE) : first + WARP_SIZE;
-    }
-    struct span span = {UINT32_MAX, 0};
+    uint32_t origin = rows->count ? (uint32_t)rows->items[0].address : 0;
+    int64_t lowest = 0, highest = 0;
     uint32_t differing = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        widen_span(&span, addresses[i]);
-        differing |= addresses[i] ^ addresses[0];
+    vec_each (row, rows) {
+        int64_t first = (int32_t)((uint32_t)row->address - origin),
+                last = first + (int64_t)row->stride * (row->count - 1);
+        lowest = first < lowest ? first : lowest;
+        lowest = last < lowest ? last : lowest;
+        highest = first > highest ? first : highest;
+        highest = last > highest ? last : highest;
+        differing |= ((uint32_t)row->address ^ origin) | (uint32_t)row->stride;
     }
-    gather->strands.count = count;
-    gather->span = span;
-    gather->differing = differing;
-    gather->hash = 0;
+    return (struct span){origin + (uint32_t)lowest, (uint64_t)(highest - lowest), differing};
 }
 
-WIDEST_VECTORS static uint64_t hash_strands(const struct strands *strands)
+static void fill_gather(struct machine *m, struct gather *gather)
 {
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < strands->count; i++)
-        hash += scramble(pair_key(strands->addresses[i], strands->threads[i] + 1U));
-    return hash;
+    struct threads threads;
+    threads.warps = m->warps;
+    for (uint32_t w = 0; w < m->warps; w++)
+        threads.warp[w] = gather->threads.warp[w] & gather->lanes;
+    if (gather->for_reading)
+        drop_repeats(gather->base->numbers, &threads);
+    if (!gather->rows.items)
+        gather->rows.items = arena_alloc(m->arena, m->thread_count, sizeof(struct row));
+    find_rows(&gather->rows, gather->base->numbers, &threads);
+    gather->span = span_of(&gather->rows);
+    gather->hash = 0;
+    spend(m, 1 + m->warps);
 }
 
 static struct gather *gather_for(struct machine *m, const struct visit *visit, const struct threads *threads)
 {
     const struct access *access = visit->touch.access;
-    if (!m->memory->gathers) {
+    if (!m->memory->gathers)
         m->memory->gathers = arena_new(m->arena, struct gathers);
-        m->memory->gathers->inside = room_for_strands(m);
-    }
     struct gather *gather = &m->memory->gathers->recent[(size_t)(visit->base - m->cells) % GATHERS_KEPT];
-    struct gather wanted;
-    wanted.base = visit->base;
-    wanted.version = visit->base->version;
-    wanted.rows = access->footprint == FOOTPRINT_ROWS ? access->rows : WARP_SIZE;
-    wanted.for_reading = access->kind == ACCESS_READ && !visit->wants_results;
-    if (is_gather_of(gather, &wanted, threads))
+    uint32_t lanes = access->footprint == FOOTPRINT_ROWS ? (uint32_t)bit_mask(access->rows) : UINT32_MAX;
+    bool for_reading = access->kind == ACCESS_READ && !visit->wants_results;
+    if (gather->base == visit->base && gather->version == visit->base->version && gather->lanes == lanes &&
+        gather->for_reading == for_reading && threads_equal(&gather->threads, threads))
         return gather;
-
-    if (!gather->strands.addresses)
-        gather->strands = room_for_strands(m);
-    gather->base = wanted.base;
-    gather->version = wanted.version;
-    gather->rows = wanted.rows;
-    gather->for_reading = wanted.for_reading;
+    gather->base = visit->base;
+    gather->version = visit->base->version;
+    gather->lanes = lanes;
+    gather->for_reading = for_reading;
     threads_copy(&gather->threads, threads);
-    fill_gather(gather, cell_spread(m, visit->base, 0), threads);
-    spend(m, 1 + m->warps);
+    fill_gather(m, gather);
     return gather;
 }
 
-/* The strands that stay within the region. The first that does not is blamed. */
-static struct strands keep_inside(struct machine *m, struct visit *visit, struct strands all, uint32_t shift_by,
-                                  struct span *span)
+/* The threads of a row whose offsets lie from 0 to `last`, as a range of its indices. */
+static struct range part_within(const struct rows *rows, const struct row *row, int64_t last)
 {
-    const struct region *region = visit->region;
-    struct strands inside = m->memory->gathers->inside;
-    *span = (struct span){UINT32_MAX, 0};
-    for (uint32_t i = 0; i < all.count; i++) {
-        uint32_t offset = all.addresses[i] + shift_by;
-        if ((uint64_t)offset + visit->touch.size <= region->size) {
-            inside.addresses[inside.count] = all.addresses[i];
-            inside.threads[inside.count++] = all.threads[i];
-            widen_span(span, offset);
-        } else if (visit->checks_place && (is_overrun_of_note(visit, region) || (int32_t)offset < 0)) {
-            visit->touch.thread = all.threads[i];
+    int64_t offset = (int32_t)row_offset(rows, row, 0), stride = row->stride;
+    if (stride < 0) {
+        offset = last - offset;
+        stride = -stride;
+    }
+    int64_t reach = offset + stride * (row->count - 1);
+    if (last < 0 || offset > last || reach < 0)
+        return (struct range){0, 0};
+    int64_t first = offset < 0 ? (stride - 1 - offset) / stride : 0;
+    int64_t end = reach > last ? (last - offset) / stride + 1 : row->count;
+    return (struct range){(uint32_t)first, (uint32_t)(end - first)};
+}
+
+/* Blames the first of a row's threads outside `part` that is worth it. */
+static void blame_strays(struct machine *m, struct visit *visit, const struct rows *rows, const struct row *row,
+                         struct range part)
+{
+    bool is_of_note = is_overrun_of_note(visit, visit->region);
+    for (uint32_t i = 0; i < row->count && visit->checks_place; i++) {
+        uint32_t offset = row_offset(rows, row, i);
+        if (i - part.first >= part.count && (is_of_note || (int32_t)offset < 0)) {
+            visit->touch.thread = row->thread + i;
             visit->touch.root_offset = sign_extend(offset & bit_mask(RANK_SHIFT), RANK_SHIFT);
-            blame_overrun(m, visit, region);
+            blame_overrun(m, visit, visit->region);
         }
     }
-    spend(m, all.count / 16);
+}
+
+/* The threads that stay within the region. */
+static struct rows keep_inside(struct machine *m, struct visit *visit, const struct rows *all)
+{
+    struct rows inside = {m->memory->spare_rows, .shift_by = all->shift_by};
+    vec_each (row, all) {
+        struct range part = part_within(all, row, (int64_t)visit->region->size - visit->touch.size);
+        if (part.count)
+            append_row(&inside, (struct row){row_address(row, part.first), row->stride,
+                                             (uint16_t)(row->thread + part.first), (uint16_t)part.count});
+        if (part.count < row->count)
+            blame_strays(m, visit, all, row, part);
+    }
+    spend(m, all->threads / 16);
     return inside;
 }
 
-/* False too if the strands are so far apart that a look at each is cheaper. */
-static bool is_span_written(const struct touch *touch, struct strands strands, struct span span)
+static bool is_written(const struct area *area, uint32_t offset, uint32_t size)
 {
-    enum { DENSE_ENOUGH = 16 };
-    const struct area *area = touch->area;
-    uint32_t first = span.lowest >> area->shift, end = (span.highest + touch->size) >> area->shift;
-    return end - first <= DENSE_ENOUGH * strands.count * (touch->size >> area->shift) &&
-           !memchr(&area->written[first], 0, end - first);
+    return !memchr(&area->written[offset >> area->shift], false, size >> area->shift);
 }
 
-static void check_all_written(struct machine *m, struct visit *visit, struct strands strands, uint32_t shift_by,
-                              struct span span)
+/* False too if the addresses are so far apart that a look at each is cheaper. */
+static bool is_span_written(const struct touch *touch, const struct rows *rows, struct span span)
+{
+    enum { DENSE_ENOUGH = 16 };
+    return span.length < (uint64_t)DENSE_ENOUGH * rows->threads * touch->size &&
+           is_written(touch->area, span.lowest + rows->shift_by, (uint32_t)span.length + touch->size);
+}
+
+/* The first of a row's threads, from `index` on, that touches bytes which are not written; or their count. */
+static uint32_t seek_unwritten(const struct touch *touch, const struct rows *rows, const struct row *row,
+                               uint32_t index)
+{
+    const struct area *area = touch->area;
+    if (!index && is_dense(row, touch->size) && is_written(area, row_offset(rows, row, 0), row->count * touch->size))
+        return row->count;
+    for (; index < row->count; index++)
+        for (uint32_t granule = 0; granule < touch->size >> area->shift; granule++)
+            if (!area->written[(row_offset(rows, row, index) >> area->shift) + granule])
+                return index;
+    return index;
+}
+
+static void check_all_written(struct machine *m, struct visit *visit, const struct rows *rows, struct span span)
 {
     struct touch *touch = &visit->touch;
-    const struct area *area = touch->area;
-    uint32_t granules = touch->size >> area->shift;
-    spend(m, 1 + strands.count / 32);
-    if (is_span_written(touch, strands, span))
+    spend(m, 1 + rows->threads / 32);
+    if (is_span_written(touch, rows, span))
         return;
-    for (uint32_t i = 0; i < strands.count; i++) {
-        uint32_t offset = strands.addresses[i] + shift_by;
-        for (uint32_t granule = 0; granule < granules; granule++) {
-            if (!area->written[(offset >> area->shift) + granule]) {
-                touch->thread = strands.threads[i];
-                touch->root_offset = touch->offset = offset;
-                check_written(m, visit);
-                if (visit->has_unwritten)
-                    return;
-                break;
-            }
+    vec_each (row, rows) {
+        for (uint32_t i = 0; (i = seek_unwritten(touch, rows, row, i)) < row->count; i++) {
+            touch->thread = row->thread + i;
+            touch->root_offset = touch->offset = row_offset(rows, row, i);
+            check_written(m, visit);
+            if (visit->has_unwritten)
+                return;
         }
     }
 }
@@ -203,43 +190,46 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
     struct touch *touch = &visit->touch;
     const struct region *region = visit->region;
     struct gather *gather = gather_for(m, visit, threads);
-    struct strands strands = gather->strands;
-    if (!strands.count)
+    struct rows rows = gather->rows;
+    struct span span = gather->span;
+    if (!rows.count)
         return true;
     bool is_clustered = volume(m->trial->shape.cluster) > 1;
-    uint32_t shift_by = (uint32_t)visit->offset - region->base - (touch->access->is_generic ? SHARED_WINDOW : 0) -
-                        (is_clustered ? cta << RANK_SHIFT : 0);
-    struct span span = {gather->span.lowest + shift_by, gather->span.highest + shift_by};
-    bool strays = span.lowest > span.highest || (uint64_t)span.highest + touch->size > region->size;
-    if ((span.lowest | gather->differing) & (touch->size - 1) || (strays && is_clustered))
+    rows.shift_by = (uint32_t)visit->offset - region->base - (touch->access->is_generic ? SHARED_WINDOW : 0) -
+                    (is_clustered ? cta << RANK_SHIFT : 0);
+    bool strays = (span.lowest + rows.shift_by) + span.length + touch->size > region->size;
+    if (((span.lowest + rows.shift_by) | span.differing) & (touch->size - 1) || (strays && is_clustered))
         return false;
     touch->root = region->root;
-    if (strays)
-        strands = keep_inside(m, visit, strands, shift_by, &span);
-    if (!strands.count)
+    if (strays) {
+        rows = keep_inside(m, visit, &rows);
+        span = span_of(&rows);
+    }
+    if (!rows.count)
         return true;
 
     struct area *area = touch->area = region_area(m, region, cta);
-    if (span.highest + touch->size > area->size)
-        grow_area(m, area, span.highest + touch->size);
+    uint32_t end = span.lowest + rows.shift_by + (uint32_t)span.length + touch->size;
+    if (end > area->size)
+        grow_area(m, area, end);
     if (visit->checks_unwritten && !area->is_murky && !area->has_unsized_copy &&
         !(visit->origin & FROM_DATA && area->any_written))
-        check_all_written(m, visit, strands, shift_by, span);
+        check_all_written(m, visit, &rows, span);
     if (visit->checks_races) {
         need_shadows(m, area);
-        spend(m, 1 + strands.count * (1 + (touch->size >> area->shift)) / 8);
-        gather->hash = gather->hash ? gather->hash : hash_strands(&gather->strands);
-        shadow_or_postpone(m, touch, &strands, strays ? hash_strands(&strands) : gather->hash, shift_by);
+        spend(m, 1 + rows.threads * (1 + (touch->size >> area->shift)) / 8);
+        gather->hash = gather->hash ? gather->hash : hash_rows(&gather->rows);
+        shadow_or_postpone(m, touch, &rows, strays ? hash_rows(&rows) : gather->hash);
     }
     if (visit->wants_results)
-        load_strands(m, touch, &strands, shift_by, visit->unwritten);
+        load_rows(m, touch, &rows, visit->unwritten);
     if (touch->access->kind != ACCESS_WRITE)
         return true;
-    spend(m, 1 + strands.count / 16);
-    if (!area->any_written || !is_span_written(touch, strands, span))
-        mark_strands_written(touch, strands, shift_by);
+    spend(m, 1 + rows.threads / 16);
+    if (!area->any_written || !is_span_written(touch, &rows, span))
+        mark_rows_written(touch, &rows);
     if (keeps_contents(m, region))
-        store_strands(m, touch, &strands, shift_by);
+        store_rows(m, touch, &rows);
     return true;
 }
 

@@ -1,6 +1,9 @@
 #include "analysis/engine/machine/global_access.h"
 
 #include "analysis/engine/machine/contents.h"
+#include "analysis/engine/machine/row_contents.h"
+
+#include <string.h>
 
 static bool is_plain(const struct visit *visit)
 {
@@ -10,71 +13,74 @@ static bool is_plain(const struct visit *visit)
            visit->checks_races && !visit->compares && !(visit->variable && visit->variable->size);
 }
 
-static bool are_all_in_order(const struct visit *visit, const uint64_t *bases, const struct threads *threads)
+/* Adds the access's offset. Returns whether all addresses are then aligned, and none is null or wraps round. */
+static bool place_rows(const struct visit *visit, struct rows *rows)
 {
-    uint64_t low_bits = 0;
-    bool has_null = false;
-    threads_each(thread, threads)
-    {
-        uint64_t address = (bases[thread] + visit->offset) & visit->mask;
-        low_bits |= address;
-        has_null |= address < LOWEST_GLOBAL;
+    bool are_in_order = true;
+    vec_each (row, rows) {
+        row->address = (row->address + visit->offset) & visit->mask;
+        uint64_t last = row_address(row, row->count - 1U), lowest = row->stride < 0 ? last : row->address;
+        uint64_t highest = row->stride < 0 ? row->address : last;
+        are_in_order &= LOWEST_GLOBAL <= lowest && lowest <= highest && highest <= visit->mask &&
+                        !((row->address | (uint32_t)row->stride) & (visit->touch.size - 1));
     }
-    return !has_null && !(low_bits & (visit->touch.size - 1));
+    return are_in_order;
 }
 
-/* The strands' addresses are offsets in the page. */
-static void touch_page(struct machine *m, struct visit *visit, uint64_t start, const struct strands *strands)
+static bool has_written(const struct area *page)
+{
+    return memchr(page->written, true, PAGE_BYTES >> page->shift) != NULL;
+}
+
+static void touch_page(struct machine *m, struct visit *visit, struct row part)
 {
     struct touch *touch = &visit->touch;
+    uint64_t start = part.address - part.address % PAGE_BYTES;
+    struct rows rows = {&part, 1, part.count, 0 - (uint32_t)start};
     struct area *page = touch->area = global_page(m, start, visit->page_shift);
     bool reads = touch->access->kind == ACCESS_READ;
-    touch->area_offset = (int64_t)(start - number_at(m, touch->root, strands->threads[0]));
-    need_shadows(m, page);
-    shadow_strands(m, touch, strands, 0);
+    touch->area_offset = (int64_t)(start - number_at(m, touch->root, part.thread));
+    shadow_rows(m, touch, &rows);
     if (visit->wants_results)
         need_contents(m, page);
-    for (uint32_t i = 0; i < strands->count && (reads ? visit->wants_results : page->bytes != NULL); i++) {
-        touch->thread = strands->threads[i];
-        touch->offset = strands->addresses[i];
+    /* What a load finds in a page that nothing has written has been drawn already. */
+    bool moves_words = reads ? visit->wants_results && has_written(page) : page->bytes != NULL;
+    for (uint32_t i = 0; i < part.count && moves_words; i++) {
+        touch->thread = part.thread + i;
+        touch->offset = row_offset(&rows, &part, i);
         if (reads)
             load_contents(m, touch, true, 0);
         else
             store_contents(m, touch);
     }
     if (!reads)
-        mark_strands_written(touch, *strands, 0);
+        mark_rows_written(touch, &rows);
 }
 
-static void touch_pages(struct machine *m, struct visit *visit, const uint64_t *bases, uint32_t warp, uint32_t lanes)
+static void touch_pages(struct machine *m, struct visit *visit, const struct row *row)
 {
-    uint32_t offsets[WARP_SIZE];
-    uint16_t owners[WARP_SIZE];
-    struct strands strands = {offsets, owners, 0};
-    uint64_t start = 0;
-    bits_each (thread, warp, lanes) {
-        uint64_t address = (bases[thread] + visit->offset) & visit->mask;
-        if (strands.count && address - start >= PAGE_BYTES) {
-            touch_page(m, visit, start, &strands);
-            strands.count = 0;
-        }
-        start = address - address % PAGE_BYTES;
-        offsets[strands.count] = (uint32_t)(address % PAGE_BYTES);
-        owners[strands.count++] = (uint16_t)thread;
+    for (uint32_t first = 0, end; first < row->count; first = end) {
+        uint64_t address = row_address(row, first);
+        for (end = first + 1; end < row->count && (row_address(row, end) ^ address) < PAGE_BYTES;)
+            end++;
+        touch_page(m, visit,
+                   (struct row){address, row->stride, (uint16_t)(row->thread + first), (uint16_t)(end - first)});
     }
-    touch_page(m, visit, start, &strands);
-    spend(m, STEPS_PER_WARP);
 }
 
 bool run_global_access(struct machine *m, struct visit *visit, const struct threads *threads)
 {
-    const uint64_t *bases = is_plain(visit) ? cell_spread(m, visit->base, 0) : NULL;
-    if (!bases || !are_all_in_order(visit, bases, threads))
+    struct rows rows = {m->memory->spare_rows};
+    if (!is_plain(visit))
+        return false;
+    find_rows(&rows, visit->base->numbers, threads);
+    if (!place_rows(visit, &rows))
         return false;
     visit->touch.root = visit->touch.access->root;
     visit->touch.harm = HARM_UNKNOWN;
+    vec_each (row, &rows)
+        touch_pages(m, visit, row);
     for (uint32_t w = 0; w < threads->warps; w++)
-        if (threads->warp[w])
-            touch_pages(m, visit, bases, w, threads->warp[w]);
+        spend(m, threads->warp[w] ? STEPS_PER_WARP : 0);
     return true;
 }

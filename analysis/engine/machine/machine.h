@@ -22,15 +22,16 @@ struct machine {
     uint32_t ctas, warps_per_cta, warps, thread_count;
     struct cta *places;     /* by block */
     uint16_t *index_in_cta; /* by thread: the linear index in its block */
+    uint8_t cta_of_warp[MAX_WARPS];
     struct cell *cells;
-    VEC(uint64_t *) free_columns;
-    uint32_t expired;   /* how many of the program's expiries are past */
-    uint64_t *spare[3]; /* for operands that have to be spread over the threads */
+    VEC(void *) free_rooms;
+    uint32_t expired; /* how many of the program's expiries are past */
+    void *spare[2];   /* rooms for columns that are of use only for a moment */
 
     /* Scheduling. `running` is in no group. */
     struct threads existing, live, running, parked, spinning;
     VEC(struct thread_group *) groups, spare_groups;
-    struct range stretch; /* the threads of the warps from the first that runs to the last */
+    struct range stretch; /* the warps from the first that runs to the last */
     uint32_t step;
     bool reschedule;
     struct loop_state *loops;
@@ -79,7 +80,7 @@ static inline uint32_t threads_per_cta(const struct machine *m)
 
 static inline uint32_t cta_of_thread(const struct machine *m, uint32_t thread)
 {
-    return m->ctas == 1 ? 0 : thread / threads_per_cta(m);
+    return m->cta_of_warp[thread / WARP_SIZE];
 }
 
 static inline struct threads threads_of_cta(const struct machine *m, const struct threads *set, uint32_t cta)

@@ -18,6 +18,7 @@ void memory_start(struct machine *m)
 {
     m->memory = arena_new(m->arena, struct memory);
     m->memory->of_region = arena_array(m->arena, struct area *, m->subject->layout.regions.count);
+    m->memory->spare_rows = arena_alloc(m->arena, m->thread_count, sizeof(struct row));
     m->memory->history = arena_array(m->arena, struct access_history, m->facts->accesses.count);
 }
 
@@ -63,7 +64,7 @@ static void open_results(struct machine *m, const struct visit *visit, const str
         draw_memory(m, access, threads);
     for (value_id id = access->op->results.first; id < access->op->results.first + access->op->results.count; id++)
         if (m->program->cell_of[id])
-            cell_open(m, cell_of(m, id), threads, is_global ? cell_of(m, id)->origin : visit->origin);
+            cell_open(m, id, threads, is_global ? cell_of(m, id)->origin : visit->origin);
 }
 
 /* Of a global access in one run. Later trips of a loop that the host bounds show no new kind of collision. */

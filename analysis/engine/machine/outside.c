@@ -1,18 +1,37 @@
 #include "analysis/engine/machine/outside.h"
 #include "analysis/engine/machine/cells.h"
 
+#include <string.h>
+
+/* Nothing that differs within a block is wider than 32 bits, or differs between blocks. */
+static struct column leaf_of_threads(struct machine *m, value_id id)
+{
+    uint32_t *numbers = m->spare[1], differing = 0;
+    number_threads(m->places, id, numbers, threads_per_cta(m));
+    for (uint32_t thread = 0; thread < threads_per_cta(m); thread++)
+        differing |= numbers[thread] ^ numbers[0];
+    for (size_t cta = 1; cta < m->ctas; cta++)
+        memcpy(&numbers[cta * threads_per_cta(m)], numbers, threads_per_cta(m) * sizeof *numbers);
+    return differing ? column_in(numbers, NARROW_LANES) : uniform_column(numbers[0]);
+}
+
+static struct column leaf_of_ctas(struct machine *m, value_id id)
+{
+    struct column first = uniform_column(leaf_number(m->places, id, 0)), all = first;
+    for (uint32_t cta = 1; cta < m->ctas; cta++) {
+        struct column own = uniform_column(leaf_number(&m->places[cta], id, 0));
+        if (own.same == first.same)
+            continue;
+        all = column_as(WIDE_LANES, all, m->warps, m->spare[1]);
+        copy_column(column_from_warp(all, cta * m->warps_per_cta), own, m->warps_per_cta);
+    }
+    return all;
+}
+
 static void set_leaf(struct machine *m, value_id id, const struct threads *threads)
 {
-    struct cell number = {
-        .scalar = leaf_number(m->places, id, 0), .threads = m->spare[1], .origin = leaf_origin(m->subject, id)};
-    uint32_t span = leaf_differs_in_cta(m->subject, id) ? 1 : threads_per_cta(m);
-    for (uint32_t first = 0; first < m->thread_count && span < m->thread_count; first += span) {
-        uint64_t here = leaf_number(&m->places[cta_of_thread(m, first)], id, m->index_in_cta[first]);
-        number.varies |= here != number.scalar;
-        for (uint32_t thread = first; thread < first + span; thread++)
-            number.threads[thread] = here;
-    }
-    cell_move(m, cell_of(m, id), &number, threads);
+    struct column numbers = leaf_differs_in_cta(m->subject, id) ? leaf_of_threads(m, id) : leaf_of_ctas(m, id);
+    cell_set(m, id, threads, numbers, leaf_origin(m->subject, id));
 }
 
 void set_leaves(struct machine *m)
@@ -20,7 +39,7 @@ void set_leaves(struct machine *m)
     vec_each (id, &m->program->leaves) {
         const struct value *value = kernel_value(m->kernel, *id);
         if (value->kind == VALUE_CONSTANT)
-            cell_of(m, *id)->scalar = value->number;
+            cell_of(m, *id)->numbers = uniform_column(value->number);
         else if (value->kind != VALUE_UNDEFINED)
             set_leaf(m, *id, &m->live);
     }
@@ -42,18 +61,23 @@ static void plant_words(const struct machine *m, value_id id, const struct cell 
 static void draw_result(struct machine *m, value_id id, const struct cell *base, uint64_t offset,
                         const struct threads *threads)
 {
-    bool is_one_pointer = is_pointer_root(&m->subject->layout, id) && !base->varies;
-    struct cell word = {.threads = m->spare[1],
-                        .varies = base->varies,
-                        .origin = (base->origin & FROM_STAND_IN) | (is_one_pointer ? 0 : FROM_DATA)};
-    struct range all = word.varies ? m->stretch : (struct range){0, 1};
-    draw_words(m->subject, &m->trial->assignment, id, &word.threads[all.first],
-               word.varies ? &base->threads[all.first] : &base->scalar, all.count, offset);
+    struct drawing drawing = drawing_for(m->subject, id, offset);
+    bool is_one_pointer = drawing.is_pointer && !cell_varies(base);
+    uint64_t *words = m->spare[1];
+    struct range all = {0, 1};
+    const uint64_t *addresses = &base->numbers.same;
+    if (cell_varies(base)) {
+        all = (struct range){m->stretch.first * WARP_SIZE, m->stretch.count * WARP_SIZE};
+        addresses =
+            column_as(WIDE_LANES, column_from_warp(base->numbers, m->stretch.first), m->stretch.count, m->spare[0])
+                .wide;
+    }
+    draw_words(&drawing, &m->trial->assignment, &words[all.first], addresses, all.count);
     if (m->trial->lead)
-        plant_words(m, id, base, word.threads, all);
-    word.scalar = word.threads[0];
+        plant_words(m, id, base, words, all);
     spend(m, all.count / 16);
-    cell_move(m, cell_of(m, id), &word, threads);
+    cell_set(m, id, threads, cell_varies(base) ? column_in(words, WIDE_LANES) : uniform_column(words[0]),
+             (base->origin & FROM_STAND_IN) | (is_one_pointer ? 0 : FROM_DATA));
 }
 
 void draw_memory(struct machine *m, const struct access *access, const struct threads *threads)
@@ -78,7 +102,7 @@ void guess_results(struct machine *m, const struct op *op, const struct threads 
         if (!has_number(m, id))
             continue;
         uint64_t noise = is_timer ? 0 : scramble(pair_key(id, m->now));
-        cell_set(m, cell_of(m, id), threads, noise & bit_mask(kernel_value(m->kernel, id)->bits),
+        cell_set(m, id, threads, uniform_column(noise & bit_mask(kernel_value(m->kernel, id)->bits)),
                  FROM_DATA | FROM_STAND_IN);
     }
 }

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-enum { MOST_STRANDS = 1 << 16, BURSTS_LOOKED_BACK = 4 };
+enum { MOST_ROWS = 1 << 15 };
 
 struct postponed_burst {
-    uint64_t hash;
-    uint32_t first, count; /* of its strands */
+    struct range rows;
+    uint32_t shift_by;
     struct burst burst;
 };
 
@@ -17,8 +17,7 @@ struct interval {
     bool has_write;
     bool has_marks; /* then nothing more is postponed */
     VEC(struct postponed_burst) postponed;
-    VEC(uint32_t) addresses;
-    VEC(uint16_t) threads;
+    VEC(struct row) rows;
 };
 
 /* A proxy fence, an mbarrier or a stored value is judged by marks from before the last barrier too. */
@@ -36,7 +35,7 @@ static void update_interval(const struct machine *m, struct interval *interval)
     interval->start = start;
     interval->hash = 0;
     interval->has_write = interval->has_marks = false;
-    interval->postponed.count = interval->addresses.count = interval->threads.count = 0;
+    interval->postponed.count = interval->rows.count = 0;
 }
 
 void catch_up(struct machine *m, struct area *area)
@@ -46,27 +45,20 @@ void catch_up(struct machine *m, struct area *area)
         return;
     update_interval(m, interval);
     vec_each (each, &interval->postponed) {
-        struct strands strands = {&interval->addresses.items[each->first], &interval->threads.items[each->first],
-                                  each->count};
-        leave_marks(m, area, &each->burst, &strands, m->order->meetings[interval->cta].clock);
+        struct rows rows = {&interval->rows.items[each->rows.first], each->rows.count, .shift_by = each->shift_by};
+        leave_marks(m, area, &each->burst, &rows, m->order->meetings[interval->cta].clock);
     }
     interval->postponed.count = 0;
     interval->has_marks = true;
 }
 
-/* The copies of an unrolled access have the same strands. Returns where they start. */
-static uint32_t keep_strands(struct machine *m, struct interval *interval, const struct strands *strands, uint64_t hash)
+static void postpone(struct machine *m, struct interval *interval, struct burst burst, const struct rows *rows)
 {
-    for (uint32_t age = 1; age <= interval->postponed.count && age <= BURSTS_LOOKED_BACK; age++)
-        if (interval->postponed.items[interval->postponed.count - age].hash == hash)
-            return interval->postponed.items[interval->postponed.count - age].first;
-    uint32_t first = interval->addresses.count, end = first + strands->count;
-    vec_reserve(m->arena, &interval->addresses, end);
-    vec_reserve(m->arena, &interval->threads, end);
-    memcpy(&interval->addresses.items[first], strands->addresses, strands->count * sizeof *strands->addresses);
-    memcpy(&interval->threads.items[first], strands->threads, strands->count * sizeof *strands->threads);
-    interval->addresses.count = interval->threads.count = end;
-    return first;
+    struct range kept = {interval->rows.count, rows->count};
+    vec_reserve(m->arena, &interval->rows, kept.first + kept.count);
+    memcpy(&interval->rows.items[kept.first], rows->items, kept.count * sizeof *rows->items);
+    interval->rows.count += kept.count;
+    vec_push(m->arena, &interval->postponed, (struct postponed_burst){kept, rows->shift_by, burst});
 }
 
 static struct interval *interval_of(struct machine *m, struct area *area, uint32_t cta)
@@ -83,34 +75,32 @@ static struct interval *interval_of(struct machine *m, struct area *area, uint32
  * An interval is remembered only if no two threads met in it although nothing ordered them, so that it is free of races
  * wherever it comes again.
  */
-void shadow_or_postpone(struct machine *m, struct touch *touch, const struct strands *strands, uint64_t hash,
-                        uint32_t shift_by)
+void shadow_or_postpone(struct machine *m, struct touch *touch, const struct rows *rows, uint64_t hash)
 {
     struct area *area = touch->area;
     const struct access *access = touch->access;
-    uint32_t cta = cta_of_thread(m, strands->threads[0]);
+    uint32_t cta = cta_of_thread(m, rows->items[0].thread);
     if (access->queue != QUEUE_NONE)
         area->last_unusual = UINT32_MAX; /* a copy may outlast any barrier */
     if (!may_forget_marks(m) || area->last_unusual > m->order->meetings[cta].time || !knows_only_meeting(m, cta)) {
         catch_up(m, area);
-        shadow_strands(m, touch, strands, shift_by);
+        shadow_rows(m, touch, rows);
         return;
     }
 
     struct interval *interval = interval_of(m, area, cta);
-    struct burst burst = {m->now, shift_by, touch->size, access->kind == ACCESS_READ};
+    struct burst burst = {m->now, touch->size, access->kind == ACCESS_READ};
     uint32_t manner = touch->size << 2 | (uint32_t)is_warp_wide(access) << 1 | burst.reads;
-    interval->hash = scramble(scramble(interval->hash + pair_key(shift_by, manner)) + hash);
+    interval->hash = scramble(scramble(interval->hash + pair_key(rows->shift_by, manner)) + hash);
     interval->has_write |= !burst.reads;
     struct map *race_free = m->subject->race_free_intervals;
     bool is_race_free = !interval->has_write || map_get(race_free, interval->hash);
-    if (is_race_free && !interval->has_marks && interval->addresses.count < MOST_STRANDS) {
-        uint32_t first = keep_strands(m, interval, strands, hash);
-        vec_push(m->arena, &interval->postponed, (struct postponed_burst){hash, first, strands->count, burst});
+    if (is_race_free && !interval->has_marks && interval->rows.count < MOST_ROWS) {
+        postpone(m, interval, burst, rows);
         return;
     }
     catch_up(m, area);
-    shadow_strands(m, touch, strands, shift_by);
+    shadow_rows(m, touch, rows);
     if (!is_race_free && area->last_unusual < m->now)
         *map_slot(m->kernel->arena, race_free, interval->hash) = true;
 }

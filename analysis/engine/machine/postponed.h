@@ -8,9 +8,8 @@
 
 #include "analysis/engine/machine/shadow.h"
 
-/* As `shadow_strands`, for threads of one block and an area of its own. `hash` stands for the strands. */
-void shadow_or_postpone(struct machine *m, struct touch *touch, const struct strands *strands, uint64_t hash,
-                        uint32_t shift_by);
+/* As `shadow_rows`, for threads of one block and an area of its own. `hash` stands for the rows. */
+void shadow_or_postpone(struct machine *m, struct touch *touch, const struct rows *rows, uint64_t hash);
 
 /* To be called before any other use of the area's shadows. */
 void catch_up(struct machine *m, struct area *area);

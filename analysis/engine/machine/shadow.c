@@ -85,12 +85,17 @@ static unsigned widest_shift(const struct machine *m, const struct area *area, u
     return shift < area->shift || m->program->slice.questions.compared ? area->shift : shift;
 }
 
+static inline void note_unusual(const struct machine *m, const struct touch *touch)
+{
+    uint32_t *unusual = &touch->area->last_unusual;
+    *unusual = touch->access->queue == QUEUE_NONE && *unusual != UINT32_MAX ? m->now : UINT32_MAX;
+}
+
 typedef void shadow_visitor(struct machine *, const struct touch *, struct shadow *first, const struct shadow *last);
 
 static inline void visit_sheets(struct machine *m, struct touch *touch, shadow_visitor *visit)
 {
-    uint32_t *unusual = &touch->area->last_unusual;
-    *unusual = touch->access->queue == QUEUE_NONE && *unusual != UINT32_MAX ? m->now : UINT32_MAX;
+    note_unusual(m, touch);
     for (uint32_t at = touch->offset, end = at + touch->size, stop; at < end; at = stop) {
         stop = at - at % SHEET_BYTES + SHEET_BYTES;
         stop = stop < end ? stop : end;
@@ -112,114 +117,113 @@ void shadow_write(struct machine *m, struct touch *touch)
     visit_sheets(m, touch, write_shadows);
 }
 
-/* What the threads of a burst have in common. */
-struct batch {
-    struct strands strands;
-    const struct sheet *sheets;
-    struct vector_clock *const *clocks;
-    uint32_t shift_by, shift, size;
-    uint32_t time, first_actor;
-    uint32_t peers; /* the bits in which another thread may differ and still not race with a reader */
+/* Stays in a sheet for as long as a row does. */
+struct cursor {
+    struct shadow *shadows;
+    uint32_t start, shift;
+    uint32_t count; /* of the shadows that one thread's access covers */
 };
 
-static inline bool is_unknown(struct mark mark, const uint32_t *known, uint32_t thread, uint32_t peers)
+static struct cursor enter_sheet(struct machine *m, struct area *area, uint32_t offset, uint32_t size)
 {
-    return __builtin_expect(mark.time > known[mark.actor], false) && (mark.actor ^ thread) > peers;
+    const struct sheet *sheet = &area->sheets[offset / SHEET_BYTES];
+    unsigned shift = widest_shift(m, area, size);
+    if (!is_fine_enough(sheet, shift))
+        refine_sheet(m, area, offset, shift);
+    return (struct cursor){sheet->shadows, sheet->start, sheet->shift, ((size - 1) >> sheet->shift) + 1};
 }
 
-/*
- * These make no call, so that all they need stays in registers. They return the first strand that may race, or whose
- * sheet is too coarse.
- */
+static const struct cursor in_no_sheet = {.start = UINT32_MAX / 2};
 
-__attribute__((noinline)) static uint32_t read_until_conflict(const struct batch *shared, uint32_t first)
+ALWAYS_INLINE struct shadow *move_to(struct machine *m, struct cursor *cursor, struct area *area, uint32_t offset,
+                                     uint32_t size)
 {
-    const struct batch batch = *shared;
-    for (uint32_t i = first; i < batch.strands.count; i++) {
-        uint32_t thread = batch.strands.threads[i], offset = batch.strands.addresses[i] + batch.shift_by;
-        const struct sheet *sheet = &batch.sheets[offset / SHEET_BYTES];
-        if (!is_fine_enough(sheet, batch.shift))
-            return i;
-        uint32_t left = ((batch.size - 1) >> sheet->shift) + 1;
-        const uint32_t *known = batch.clocks[thread]->time;
-        struct mark read = {batch.time, (uint16_t)(batch.first_actor + thread)};
-        struct shadow *shadow = shadow_in(sheet, offset);
-        do {
-            if (is_unknown(shadow->write, known, read.actor, batch.peers) ||
-                (shadow->atomic.time && shadow->atomic.time > known[shadow->atomic.actor]))
-                return i;
-            remember_read(shadow++, known, read);
-        } while (--left);
-    }
-    return batch.strands.count;
+    if (__builtin_expect(offset - cursor->start >= SHEET_BYTES, false))
+        *cursor = enter_sheet(m, area, offset, size);
+    return &cursor->shadows[(offset - cursor->start) >> cursor->shift];
 }
 
-__attribute__((noinline)) static uint32_t write_until_conflict(const struct batch *shared, uint32_t first)
+/* `peers` are the bits in which another actor may differ and still not race. */
+static inline bool is_unknown(struct mark mark, const uint32_t *known, uint32_t actor, uint32_t peers)
 {
-    const struct batch batch = *shared;
-    for (uint32_t i = first; i < batch.strands.count; i++) {
-        uint32_t thread = batch.strands.threads[i], offset = batch.strands.addresses[i] + batch.shift_by;
-        const struct sheet *sheet = &batch.sheets[offset / SHEET_BYTES];
-        if (!is_fine_enough(sheet, batch.shift))
-            return i;
-        uint32_t left = ((batch.size - 1) >> sheet->shift) + 1;
-        const uint32_t *known = batch.clocks[thread]->time;
-        struct mark write = {batch.time, (uint16_t)(batch.first_actor + thread)};
-        struct shadow *shadow = shadow_in(sheet, offset);
-        for (const struct shadow *each = shadow; each != shadow + left; each++)
-            if (is_unknown(each->write, known, thread, 0) ||
-                (each->atomic.time && is_unknown(each->atomic, known, thread, 0)) ||
-                is_unknown(each->reads[0], known, thread, 0) || is_unknown(each->reads[1], known, thread, 0))
-                return i;
-        do
-            shadow++->write = write;
-        while (--left);
-    }
-    return batch.strands.count;
+    return mark.time > known[mark.actor] && (mark.actor ^ actor) > peers;
 }
 
-void shadow_strands(struct machine *m, struct touch *touch, const struct strands *strands, uint32_t shift_by)
+static inline bool may_race(const struct shadow *shadow, const uint32_t *known, uint32_t actor, uint32_t peers)
 {
-    bool reads = touch->access->kind == ACCESS_READ;
+    return is_unknown(shadow->write, known, actor, peers) ||
+           (shadow->atomic.time && is_unknown(shadow->atomic, known, actor, 0));
+}
+
+__attribute__((noinline)) static void examine_marks(struct machine *m, struct touch *touch, uint32_t thread,
+                                                    uint32_t offset, const struct shadow *shadow)
+{
+    const uint32_t *known = m->order->of_thread[thread]->time;
+    touch->thread = thread;
+    touch->offset = offset;
+    touch->root_offset = touch->area_offset + offset;
+    touch->sheet = &touch->area->sheets[offset / SHEET_BYTES];
+    note_unusual(m, touch);
+    compare(m, touch, known, shadow, &shadow->write);
+    for (size_t i = 0; i < COUNT_OF(shadow->reads) && touch->access->kind != ACCESS_READ; i++)
+        compare(m, touch, known, shadow, &shadow->reads[i]);
+    compare(m, touch, known, shadow, &shadow->atomic);
+}
+
+ALWAYS_INLINE void sweep(bool reads, struct machine *m, struct touch *touch, const struct rows *rows)
+{
     bool in_step = is_warp_wide(touch->access) || m->subject->arch < INDEPENDENT_SCHEDULING_ARCH;
-    struct batch batch = {.strands = *strands,
-                          .sheets = touch->area->sheets,
-                          .clocks = m->order->of_thread,
-                          .shift_by = shift_by,
-                          .shift = widest_shift(m, touch->area, touch->size),
-                          .size = touch->size,
-                          .time = m->now,
-                          .first_actor = actor_of(m, touch->access->queue, 0),
-                          .peers = in_step ? WARP_SIZE - 1 : 0};
-    for (uint32_t i = 0; (i = (reads ? read_until_conflict : write_until_conflict)(&batch, i)) < strands->count;) {
-        touch->offset = strands->addresses[i] + shift_by;
-        if (!is_fine_enough(&batch.sheets[touch->offset / SHEET_BYTES], batch.shift)) {
-            refine_sheet(m, touch->area, touch->offset, batch.shift);
-            continue;
+    uint32_t peers = in_step ? WARP_SIZE - 1 : 0, now = m->now,
+             first_actor = m->order->first_actor[touch->access->queue];
+    struct vector_clock *const *clocks = m->order->of_thread;
+    struct cursor cursor = in_no_sheet;
+    vec_each (row, rows) {
+        uint32_t offset = row_offset(rows, row, 0), stride = (uint32_t)row->stride;
+        for (uint32_t thread = row->thread, end = thread + row->count; thread < end; thread++, offset += stride) {
+            const uint32_t *known = clocks[thread]->time;
+            struct mark mark = {now, (uint16_t)(first_actor + thread)};
+            struct shadow *shadow = move_to(m, &cursor, touch->area, offset, touch->size);
+            const struct shadow *last = shadow + cursor.count;
+            do {
+                bool is_suspect = reads ? may_race(shadow, known, mark.actor, peers)
+                                        : may_race(shadow, known, thread, 0) ||
+                                              is_unknown(shadow->reads[0], known, thread, 0) ||
+                                              is_unknown(shadow->reads[1], known, thread, 0);
+                if (__builtin_expect(is_suspect, false))
+                    examine_marks(m, touch, thread, offset, shadow);
+                if (reads)
+                    remember_read(shadow, known, mark);
+                else
+                    shadow->write = mark;
+            } while (++shadow != last);
         }
-        touch->thread = strands->threads[i++];
-        touch->actor = batch.first_actor + touch->thread;
-        touch->root_offset = touch->area_offset + touch->offset;
-        (reads ? shadow_read : shadow_write)(m, touch);
     }
 }
 
-void leave_marks(struct machine *m, struct area *area, const struct burst *burst, const struct strands *strands,
+void shadow_rows(struct machine *m, struct touch *touch, const struct rows *rows)
+{
+    if (touch->access->kind == ACCESS_READ)
+        sweep(true, m, touch, rows);
+    else
+        sweep(false, m, touch, rows);
+}
+
+void leave_marks(struct machine *m, struct area *area, const struct burst *burst, const struct rows *rows,
                  const struct vector_clock *clock)
 {
-    unsigned shift = widest_shift(m, area, burst->size);
-    for (uint32_t i = 0; i < strands->count; i++) {
-        uint32_t offset = strands->addresses[i] + burst->shift_by;
-        const struct sheet *sheet = &area->sheets[offset / SHEET_BYTES];
-        if (!is_fine_enough(sheet, shift))
-            refine_sheet(m, area, offset, shift);
-        struct mark mark = {burst->time, strands->threads[i]};
-        for (struct shadow *each = shadow_in(sheet, offset), *last = shadow_in(sheet, offset + burst->size - 1);
-             each <= last; each++) {
-            if (burst->reads)
-                remember_read(each, clock->time, mark);
-            else
-                each->write = mark;
+    struct cursor cursor = in_no_sheet;
+    struct burst own = *burst;
+    vec_each (row, rows) {
+        uint32_t offset = row_offset(rows, row, 0), stride = (uint32_t)row->stride;
+        for (uint32_t thread = row->thread, end = thread + row->count; thread < end; thread++, offset += stride) {
+            struct mark mark = {own.time, (uint16_t)thread};
+            struct shadow *shadow = move_to(m, &cursor, area, offset, own.size);
+            for (const struct shadow *last = shadow + cursor.count; shadow != last; shadow++) {
+                if (own.reads)
+                    remember_read(shadow, clock->time, mark);
+                else
+                    shadow->write = mark;
+            }
         }
     }
 }

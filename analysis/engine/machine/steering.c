@@ -24,7 +24,7 @@ static void steer_predicate(const struct machine *m, value_id id, bool outcome, 
             threads_keep(threads, &by_second);
         else
             threads_add(threads, &by_second);
-    } else if (value->kind == VALUE_EQ && outcome && cell_of(m, id)->varies && !m->trial->assignment.spans_ctas) {
+    } else if (value->kind == VALUE_EQ && outcome && cell_varies(cell_of(m, id)) && !m->trial->assignment.spans_ctas) {
         /* An equality that differs between threads usually picks one of them. */
         uint32_t first = threads_first(threads);
         threads_clear(threads, m->warps);

@@ -62,6 +62,14 @@ static inline bool threads_within(const struct threads *set, const struct thread
     return !outside;
 }
 
+static inline bool threads_equal(const struct threads *set, const struct threads *other)
+{
+    uint32_t differing = 0;
+    for (uint32_t w = 0; w < set->warps; w++)
+        differing |= set->warp[w] ^ other->warp[w];
+    return !differing;
+}
+
 static inline uint32_t threads_count(const struct threads *set)
 {
     uint32_t count = 0;

@@ -1,71 +1,114 @@
-/* Arithmetic on a value in many threads at once. This is the hot path, and its loops are written to vectorise. */
+/* A value in many threads at once, in the narrowest lanes that hold it. Loops over them are written to vectorise. */
 #ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_COLUMNS_H
 #define PTXLINT_ANALYSIS_ENGINE_PLAN_COLUMNS_H
 
-#include "analysis/engine/plan/subject.h"
+#include "analysis/launch/launch.h"
 
 /* For a loop over threads: compiles it also for wider vectors, and picks at start-up. ThreadSanitizer starts too late.
  */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define WIDEST_VECTORS __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define WIDEST_VECTORS __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define WIDEST_VECTORS
 #endif
 
-/* A number for each thread, or one that all share. */
+/* For the body of such a loop, which is of use only where its arguments are constants. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+enum { CACHE_LINE = 64 };
+
+/* Each is the number of bits that a thread takes. */
+enum lanes { NO_LANES = 0, BIT_LANES = 1, NARROW_LANES = 32, WIDE_LANES = 64 };
+
 struct column {
-    const uint64_t *each; /* or NULL */
-    uint64_t same;
+    enum lanes lanes;
+    union {
+        uint64_t same; /* without lanes, all threads share this number */
+        void *room;
+        uint32_t *masks; /* one for each warp */
+        uint32_t *narrow;
+        uint64_t *wide;
+    };
 };
 
-static inline uint64_t column_at(struct column column, uint32_t i)
-{
-    return column.each ? column.each[i] : column.same;
-}
-
-/* An operation, as a run computes it. */
-struct formula {
-    enum value_kind kind;
-    bool is_float;
-    unsigned width;               /* of its first operand */
-    uint64_t mask;                /* of its result */
-    uint64_t name;                /* of an opaque function */
-    const struct mnemonic *exact; /* of floating-point arithmetic that is computed in earnest; else NULL */
+/* Room for one warp. */
+union warp_room {
+    _Alignas(CACHE_LINE) uint32_t narrow[WARP_SIZE];
+    uint64_t wide[WARP_SIZE];
 };
 
-static inline struct formula formula_of(const struct subject *subject, const struct step *step)
+static inline enum lanes lanes_for(unsigned bits)
 {
-    /* A hash that stands in for an integer is kept small, as an index or a count would be. */
-    enum { LARGEST_STAND_IN = 7 };
-    struct formula formula = {step->operation, .width = step->width, .mask = bit_mask(step->bits)};
-    if (formula.kind < VALUE_OPAQUE)
-        return formula;
-    const struct value *value = kernel_value(subject->kernel, step->subject);
-    formula.is_float = value->is_float;
-    formula.name = value->number;
-    if (subject->floats[step->subject] == EXACT_OPERATION)
-        formula.exact = value_site(subject->kernel, step->subject)->insn->mnemonic;
-    else if (!value->is_float)
-        formula.mask &= LARGEST_STAND_IN;
-    return formula;
+    return bits == 1 ? BIT_LANES : bits <= NARROW_LANES ? NARROW_LANES : WIDE_LANES;
 }
 
-static inline uint64_t compute_one(const struct formula *formula, uint64_t a, uint64_t b, uint64_t c)
+static inline struct column uniform_column(uint64_t number)
 {
-    return formula->mask & (formula->exact ? compute_float(formula->exact, a, b, c)
-                                           : arith(formula->kind, formula->width, formula->name, a, b, c));
+    return (struct column){NO_LANES, {.same = number}};
 }
 
-/* For whole warps, in which some operand differs. The operands are used up. `spare` has room for `count` numbers. */
-void compute_column(const struct formula *formula, uint64_t *out, struct column operands[3], uint32_t count,
-                    uint64_t *spare);
+static inline struct column column_in(void *room, enum lanes lanes)
+{
+    return (struct column){lanes, {.room = room}};
+}
 
-/* Uninitialised, and aligned for the widest vectors. */
-uint64_t *new_column(struct arena *arena, uint32_t count);
-uint64_t *fill_column(uint64_t *numbers, uint32_t count, uint64_t number);
+static inline size_t bytes_per_warp(enum lanes lanes)
+{
+    return (size_t)lanes * WARP_SIZE / 8;
+}
 
-/* These two take the 32 numbers of a warp. */
-uint32_t lanes_other_than(const uint64_t *numbers, uint64_t number);
-void copy_lanes(uint64_t *to, const uint64_t *from, uint32_t lanes);
+static inline struct column column_from_warp(struct column column, uint32_t warp)
+{
+    return column.lanes ? column_in((char *)column.room + warp * bytes_per_warp(column.lanes), column.lanes) : column;
+}
+
+static inline uint64_t column_at(struct column column, uint32_t thread)
+{
+    switch (column.lanes) {
+    case NO_LANES: return column.same;
+    case BIT_LANES: return column.masks[thread / WARP_SIZE] >> thread % WARP_SIZE & 1;
+    case NARROW_LANES: return column.narrow[thread];
+    default: return column.wide[thread];
+    }
+}
+
+/* The column has lanes, and the number is cut down to them. */
+static inline void column_put(struct column column, uint32_t thread, uint64_t number)
+{
+    if (column.lanes == BIT_LANES)
+        column.masks[thread / WARP_SIZE] ^= (uint32_t)((column_at(column, thread) ^ number) & 1) << thread % WARP_SIZE;
+    else if (column.lanes == NARROW_LANES)
+        column.narrow[thread] = (uint32_t)number;
+    else
+        column.wide[thread] = number;
+}
+
+/* For lanes of any width, with a few to spare. It is not initialised, and is aligned for the widest vectors. */
+void *room_for_column(struct arena *arena, uint32_t warps);
+
+/* `to` has lanes, and `from` may have any or none. */
+void copy_column(struct column to, struct column from, uint32_t warps);
+
+/* The same, for the threads that are in their warp's mask. */
+void copy_lanes(struct column to, struct column from, const uint32_t *masks, uint32_t warps);
+
+/* The column itself if it has such lanes, and else a copy in `spare`. */
+static inline struct column column_as(enum lanes lanes, struct column column, uint32_t warps, void *spare)
+{
+    if (column.lanes == lanes)
+        return column;
+    copy_column(column_in(spare, lanes), column, warps);
+    return column_in(spare, lanes);
+}
+
+/* The threads of a warp whose number is another. */
+uint32_t lanes_other_than(struct column column, uint32_t warp, uint64_t number);
+
+static inline uint32_t true_lanes(struct column column, uint32_t warp)
+{
+    if (!column.lanes)
+        return column.same ? UINT32_MAX : 0;
+    return column.lanes == BIT_LANES ? column.masks[warp] : lanes_other_than(column, warp, 0);
+}
 
 #endif

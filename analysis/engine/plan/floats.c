@@ -1,6 +1,6 @@
 #include "analysis/engine/plan/floats.h"
 
-#include "analysis/launch/launch.h"
+#include "analysis/engine/plan/columns.h"
 
 #include <math.h>
 #include <string.h>
@@ -94,12 +94,11 @@ const enum exactness *find_exact_floats(const struct facts *facts)
 uint64_t float_bits(double number, unsigned bits)
 {
     float narrow = (float)number;
-    uint64_t word = 0;
-    if (bits == 32)
-        memcpy(&word, &narrow, sizeof narrow);
-    else
-        memcpy(&word, &number, sizeof number);
-    return word;
+    uint32_t low;
+    uint64_t word;
+    memcpy(&low, &narrow, sizeof low);
+    memcpy(&word, &number, sizeof word);
+    return bits == 32 ? low : word;
 }
 
 static inline double decode(uint64_t word, struct type type)
@@ -110,14 +109,14 @@ static inline double decode(uint64_t word, struct type type)
     }
     float narrow;
     double wide;
-    memcpy(&narrow, &word, sizeof narrow);
+    memcpy(&narrow, &(uint32_t){(uint32_t)word}, sizeof narrow);
     memcpy(&wide, &word, sizeof wide);
     return type.bits == 32 ? narrow : wide;
 }
 
-static inline double evaluate(const struct mnemonic *mnemonic, double a, double b, double c)
+ALWAYS_INLINE double evaluate(enum opcode opcode, enum mode mode, double a, double b, double c)
 {
-    switch (mnemonic->opcode) {
+    switch (opcode) {
     case OP_ADD: return a + b;
     case OP_SUB: return a - b;
     case OP_MUL: return a * b;
@@ -136,7 +135,7 @@ static inline double evaluate(const struct mnemonic *mnemonic, double a, double 
     case OP_COPYSIGN: return copysign(b, a);
     default: break;
     }
-    switch (mnemonic->mode) {
+    switch (mode) {
     case MODE_NEAREST: return nearbyint(a);
     case MODE_TRUNCATE: return trunc(a);
     case MODE_FLOOR: return floor(a);
@@ -158,26 +157,45 @@ static uint64_t encode_whole(double number, struct type type)
     return is_signed ? (uint64_t)(int64_t)number : (uint64_t)number;
 }
 
-/* A pass for each stage, so that the compiler takes the tests of types out of the loops. */
-void compute_floats(const struct mnemonic *mnemonic, uint64_t *results, const uint64_t *const operands[3],
-                    uint32_t count)
+static inline uint64_t encode(double number, const struct mnemonic *mnemonic)
 {
-    struct type to = mnemonic->types[0], from = source_type(mnemonic);
-    double in[3][WARP_SIZE], out[WARP_SIZE];
-    for (size_t k = 0; k < COUNT_OF(in); k++)
-        for (uint32_t i = 0; i < count; i++)
-            in[k][i] = decode(operands[k][i], from);
-    for (uint32_t i = 0; i < count; i++)
-        out[i] = evaluate(mnemonic, in[0][i], in[1][i], in[2][i]);
-    for (uint32_t i = 0; i < count && !is_whole(to) && mnemonic_has(mnemonic, MOD_SAT); i++)
-        out[i] = fmin(fmax(out[i], 0), 1);
-    for (uint32_t i = 0; i < count; i++)
-        results[i] = is_whole(to) ? encode_whole(out[i], to) : float_bits(out[i], to.bits);
+    struct type to = mnemonic->types[0];
+    if (is_whole(to))
+        return encode_whole(number, to);
+    return float_bits(mnemonic_has(mnemonic, MOD_SAT) ? fmin(fmax(number, 0), 1) : number, to.bits);
 }
 
 uint64_t compute_float(const struct mnemonic *mnemonic, uint64_t a, uint64_t b, uint64_t c)
 {
-    uint64_t result;
-    compute_floats(mnemonic, &result, (const uint64_t *[]){&a, &b, &c}, 1);
-    return result;
+    struct type from = source_type(mnemonic);
+    return encode(evaluate(mnemonic->opcode, mnemonic->mode, decode(a, from), decode(b, from), decode(c, from)),
+                  mnemonic);
+}
+
+ALWAYS_INLINE void compute_singles(enum opcode opcode, uint64_t *restrict results, const uint64_t *const in[3])
+{
+    const struct type single = {.kind = TYPE_FLOAT, .bits = 32};
+    for (size_t i = 0; i < WARP_SIZE; i++)
+        results[i] = float_bits(
+            evaluate(opcode, MODE_NONE, decode(in[0][i], single), decode(in[1][i], single), decode(in[2][i], single)),
+            single.bits);
+}
+
+/* The commonest operations get loops that vectorise. Of the others, neighbours often ask the same. */
+WIDEST_VECTORS void compute_floats(const struct mnemonic *mnemonic, uint64_t *results,
+                                   const uint64_t *const operands[3], uint64_t mask)
+{
+    bool is_plain = mnemonic->types[0].bits == 32 && mask == UINT32_MAX && !mnemonic_has(mnemonic, MOD_SAT);
+    switch (is_plain ? mnemonic->opcode : OP_CVT) {
+    case OP_ADD: compute_singles(OP_ADD, results, operands); return;
+    case OP_SUB: compute_singles(OP_SUB, results, operands); return;
+    case OP_MUL: compute_singles(OP_MUL, results, operands); return;
+    case OP_FMA: compute_singles(OP_FMA, results, operands); return;
+    default: break;
+    }
+    const uint64_t *a = operands[0], *b = operands[1], *c = operands[2];
+    for (size_t i = 0; i < WARP_SIZE; i++) {
+        bool repeats = i && a[i] == a[i - 1] && b[i] == b[i - 1] && c[i] == c[i - 1];
+        results[i] = repeats ? results[i - 1] : compute_float(mnemonic, a[i], b[i], c[i]) & mask;
+    }
 }

@@ -19,9 +19,9 @@ const enum exactness *find_exact_floats(const struct facts *facts);
 /* The bits of a float of 32 or 64. */
 uint64_t float_bits(double number, unsigned bits);
 
-/* For up to a warp of threads. */
+/* For a warp of threads. The results are cut to the mask. */
 void compute_floats(const struct mnemonic *mnemonic, uint64_t *results, const uint64_t *const operands[3],
-                    uint32_t count);
+                    uint64_t mask);
 uint64_t compute_float(const struct mnemonic *mnemonic, uint64_t a, uint64_t b, uint64_t c);
 
 #endif

@@ -105,6 +105,24 @@ uint64_t leaf_number(const struct cta *cta, value_id id, uint32_t thread)
     }
 }
 
+void number_threads(const struct cta *cta, value_id id, uint32_t *numbers, uint32_t count)
+{
+    const struct value *value = kernel_value(cta->subject->kernel, id);
+    uint32_t axis = value->special.component;
+    if (value->special.which != SPECIAL_TID || axis > 2) {
+        for (uint32_t thread = 0; thread < count; thread++)
+            numbers[thread] = (uint32_t)special_number(cta, value, thread);
+        return;
+    }
+    /* Counting saves three divisions for each thread. */
+    struct dim3 block = cta->shape.cta, index = {0};
+    for (uint32_t thread = 0; thread < count; thread++) {
+        numbers[thread] = component_of(index, axis);
+        if (++index.x == block.x)
+            index = index.y + 1 == block.y ? (struct dim3){0, 0, index.z + 1} : (struct dim3){0, index.y + 1, index.z};
+    }
+}
+
 origin_set leaf_origin(const struct subject *subject, value_id id)
 {
     const struct value *value = kernel_value(subject->kernel, id);
@@ -124,15 +142,6 @@ origin_set leaf_origin(const struct subject *subject, value_id id)
     return depends_on(subject->facts, id) & DEPENDS_ON_PARAMETER && !is_place ? FROM_INPUT : 0;
 }
 
-/* A function of the address, so that threads which load one word agree on it. */
-WIDEST_VECTORS static void hash_addresses(uint64_t *restrict words, const uint64_t *restrict addresses, uint32_t count,
-                                          uint64_t offset, const struct assignment *assignment, uint64_t mask)
-{
-    uint64_t grain = assignment->grain, seed = assignment->seed;
-    for (uint32_t i = 0; i < count; i++)
-        words[i] = scramble(((addresses[i] + offset) & ~grain) + seed) & mask;
-}
-
 /* Half are below 1, as fractions are, and the rest are small counts. */
 static double modest_float(uint64_t noise)
 {
@@ -140,20 +149,54 @@ static double modest_float(uint64_t noise)
     return (double)(noise % STEPS) / STEPS * (noise & STEPS ? LARGEST : 1);
 }
 
-void draw_words(const struct subject *subject, const struct assignment *assignment, value_id result, uint64_t *words,
-                const uint64_t *addresses, uint32_t count, uint64_t offset)
+struct drawing drawing_for(const struct subject *subject, value_id result, uint64_t offset)
 {
     const struct kernel *kernel = subject->kernel;
-    unsigned bits = kernel_value(kernel, result)->bits;
     bool is_pointer = is_pointer_root(&subject->layout, result), is_exact = subject->floats[result] == EXACT_OPERAND;
     bool is_number = !is_pointer && !is_exact && value_op(kernel, result)->mnemonic->types[0].kind != TYPE_FLOAT;
+    return (struct drawing){kernel, offset, kernel_value(kernel, result)->bits, is_pointer, is_exact, is_number};
+}
+
+ALWAYS_INLINE uint64_t parity_of(uint64_t x)
+{
+    x ^= x >> 32;
+    x ^= x >> 16;
+    x ^= x >> 8;
+    x ^= x >> 4;
+    x ^= x >> 2;
+    return (x ^ x >> 1) & 1;
+}
+
+/* A word is a function of its address, so that threads which load it agree on it. */
+ALWAYS_INLINE void draw(const struct drawing *drawing, const struct assignment *assignment, uint64_t *restrict words,
+                        const uint64_t *restrict addresses, uint32_t count)
+{
+    uint64_t offset = drawing->offset, kept = ~assignment->grain, seed = assignment->seed;
+    uint64_t all = drawing->is_pointer ? UINT64_MAX : bit_mask(drawing->bits);
+    uint64_t mask = drawing->is_number ? all & data_mask(assignment) : all;
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = scramble(((addresses[i] + offset) & kept) + seed) & mask;
+    for (uint32_t i = 0; i < count && (drawing->is_pointer || drawing->is_exact); i++)
+        words[i] = drawing->is_pointer ? global_address(drawing->kernel, words[i])
+                                       : float_bits(modest_float(words[i]), drawing->bits);
     int64_t range = assignment->values[DATA_INPUT];
-    hash_addresses(words, addresses, count, offset, assignment,
-                   is_pointer ? UINT64_MAX : bit_mask(bits) & (is_number ? data_mask(assignment) : UINT64_MAX));
-    for (uint32_t i = 0; i < count && (is_pointer || is_exact); i++)
-        words[i] = is_pointer ? global_address(kernel, words[i]) : float_bits(modest_float(words[i]), bits);
+    if (range >= 0 || drawing->is_pointer)
+        return;
     /* Sentinels go by the parity of the address, so that the two ends of a warp differ. As a float, -1 is a NaN. */
-    for (uint32_t i = 0; i < count && range < 0 && !is_pointer; i++)
-        if (__builtin_parityll((addresses[i] + offset) & ~assignment->grain))
-            words[i] = range == WITH_MINUS_ONES ? bit_mask(bits) : 0;
+    uint64_t sentinel = range == WITH_MINUS_ONES ? all : 0;
+    for (uint32_t i = 0; i < count; i++)
+        words[i] ^= (words[i] ^ sentinel) & (0 - parity_of((addresses[i] + offset) & kept));
+}
+
+WIDEST_VECTORS void draw_words(const struct drawing *drawing, const struct assignment *assignment, uint64_t *words,
+                               const uint64_t *addresses, uint32_t count)
+{
+    draw(drawing, assignment, words, addresses, count);
+}
+
+uint64_t draw_word(const struct drawing *drawing, const struct assignment *assignment, uint64_t address)
+{
+    uint64_t word;
+    draw(drawing, assignment, &word, &address, 1);
+    return word;
 }

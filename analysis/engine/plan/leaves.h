@@ -34,8 +34,29 @@ static inline bool leaf_differs_in_cta(const struct subject *subject, value_id i
     return kernel_value(subject->kernel, id)->kind == VALUE_SPECIAL && depends_on(subject->facts, id) & IN_CTA;
 }
 
-/* What the load with this result finds at each address plus `offset`, in memory that the run has not written. */
-void draw_words(const struct subject *subject, const struct assignment *assignment, value_id result, uint64_t *words,
-                const uint64_t *addresses, uint32_t count, uint64_t offset);
+/* Whether it is the same under every assignment, in every thread of a block. */
+static inline bool leaf_is_fixed(const struct subject *subject, value_id id)
+{
+    return kernel_value(subject->kernel, id)->kind != VALUE_SPECIAL && subject->inputs.of_value[id] == NO_INPUT;
+}
+
+/* `leaf_number` of a leaf that differs within a block, for its first threads. */
+void number_threads(const struct cta *cta, value_id id, uint32_t *numbers, uint32_t count);
+
+/* How a load gets its result from memory that the run has not written. */
+struct drawing {
+    const struct kernel *kernel;
+    uint64_t offset; /* from each address */
+    unsigned bits;
+    bool is_pointer, is_exact;
+    bool is_number; /* it is neither of those nor any other float, and stays in the range of the data */
+};
+
+struct drawing drawing_for(const struct subject *subject, value_id result, uint64_t offset);
+void draw_words(const struct drawing *drawing, const struct assignment *assignment, uint64_t *words,
+                const uint64_t *addresses, uint32_t count);
+
+/* The same for one word. */
+uint64_t draw_word(const struct drawing *drawing, const struct assignment *assignment, uint64_t address);
 
 #endif

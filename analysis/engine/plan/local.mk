@@ -1,6 +1,7 @@
 libptxlint_a_SOURCES += analysis/engine/plan/columns.c analysis/engine/plan/columns.h
 libptxlint_a_SOURCES += analysis/engine/plan/coverage.c analysis/engine/plan/coverage.h
 libptxlint_a_SOURCES += analysis/engine/plan/floats.c analysis/engine/plan/floats.h
+libptxlint_a_SOURCES += analysis/engine/plan/formulas.c analysis/engine/plan/formulas.h
 libptxlint_a_SOURCES += analysis/engine/plan/inputs.c analysis/engine/plan/inputs.h
 libptxlint_a_SOURCES += analysis/engine/plan/layout.c analysis/engine/plan/layout.h
 libptxlint_a_SOURCES += analysis/engine/plan/leaves.c analysis/engine/plan/leaves.h

@@ -125,11 +125,12 @@ static void add_moves(struct builder *b, struct path *path, uint32_t column)
         if (!program->slice.values[phi] || input == phi)
             continue;
         cell_id from = program->cell_of[input];
+        enum lanes lanes = lanes_for(kernel_value(kernel, phi)->bits);
         if (input >= phis.first && input < phi) {
-            vec_push(kernel->arena, &saves, (struct move){program->cell_count, from});
+            vec_push(kernel->arena, &saves, (struct move){program->cell_count, from, lanes});
             from = program->cell_count++;
         }
-        vec_push(kernel->arena, &moves, (struct move){program->cell_of[phi], from});
+        vec_push(kernel->arena, &moves, (struct move){program->cell_of[phi], from, lanes});
     }
     if (saves.count)
         vec_each (move, &moves)

@@ -2,6 +2,7 @@
 #ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
 #define PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
 
+#include "analysis/engine/plan/columns.h"
 #include "analysis/engine/plan/slice.h"
 
 /* Cell 0 holds the number 0, and stands for every value that the slice leaves out. */
@@ -26,6 +27,7 @@ struct step {
 
 struct move {
     cell_id to, from;
+    enum lanes lanes;
 };
 
 /* One way out of a block, past any blocks that the slice leaves out. */

@@ -133,7 +133,7 @@ static struct score score_of(const struct climb *climb, const struct probe_findi
                           (int64_t)(found->costs[index] / COST_PER_POINT)};
     int64_t for_companions = 0;
     vec_each (target, &climb->targets) {
-        int probes = __builtin_popcount(probes_of(reaching(climb, found, *target), index));
+        int64_t probes = probes_of(reaching(climb, found, *target), index);
         if (is_companion(*target)) {
             for_companions += probes ? FOR_A_COMPANION : 0;
             score.companions_met += probes != 0;

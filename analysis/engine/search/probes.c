@@ -1,6 +1,6 @@
 #include "analysis/engine/search/probes.h"
 
-#include "analysis/engine/plan/columns.h"
+#include "analysis/engine/plan/formulas.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ enum { PROBE_WARPS = PROBES / WARP_SIZE };
 
 struct slot {
     struct column column;
-    uint64_t *room; /* for a number in every probe, made on first use */
+    void *room; /* for a number in every probe, made on first use */
 };
 
 struct prober {
@@ -21,9 +21,9 @@ struct prober {
     struct cta ctas[ASSIGNMENTS];
     uint32_t threads[PROBES_EACH];
     struct slot *slots; /* by cell */
-    VEC(uint64_t *) free_rooms;
+    VEC(void *) free_rooms;
     uint32_t expired;
-    uint64_t *spare[2];
+    uint64_t *spare;
     probe_set live;
     probe_set *waiting; /* by block */
     block_id next;      /* none waits at an earlier one */
@@ -38,76 +38,56 @@ static struct slot *slot_of(const struct prober *p, value_id id)
     return &p->slots[p->program->cell_of[id]];
 }
 
-static uint64_t *overwrite(struct prober *p, struct slot *slot)
+static struct column overwrite(struct prober *p, struct slot *slot, enum lanes lanes)
 {
-    if (!slot->room && p->free_rooms.count)
-        slot->room = vec_pop(&p->free_rooms);
     if (!slot->room)
-        slot->room = new_column(p->arena, PROBES);
-    slot->column.each = slot->room;
+        slot->room = p->free_rooms.count ? vec_pop(&p->free_rooms) : room_for_column(p->arena, PROBE_WARPS);
     p->found.steps += PROBE_WARPS;
-    return slot->room;
+    return slot->column = column_in(slot->room, lanes);
 }
 
-static const uint64_t *spread(struct prober *p, struct column column)
+static void assign(struct prober *p, struct slot *slot, enum lanes lanes, struct column from, probe_set probes)
 {
-    return column.each ? column.each : fill_column(p->spare[0], PROBES, column.same);
-}
-
-static void assign(struct prober *p, struct slot *slot, struct column from, probe_set probes)
-{
+    struct column before = slot->column;
     p->found.steps++;
-    if (!from.each && (probes == p->live || (!slot->column.each && slot->column.same == from.same))) {
+    if (!from.lanes && (probes == p->live || (!before.lanes && before.same == from.same))) {
         slot->column = from;
         return;
     }
-    bool varied = slot->column.each;
-    uint64_t *numbers = overwrite(p, slot);
-    if (!varied)
-        fill_column(numbers, PROBES, slot->column.same);
-    const uint64_t *sources = spread(p, from);
-    for (size_t first = 0; first < PROBES; first += WARP_SIZE)
-        if ((uint32_t)(probes >> first))
-            copy_lanes(&numbers[first], &sources[first], (uint32_t)(probes >> first));
+    struct column numbers = overwrite(p, slot, lanes);
+    if (!before.lanes)
+        copy_column(numbers, before, PROBE_WARPS);
+    uint32_t masks[PROBE_WARPS];
+    memcpy(masks, &probes, sizeof masks);
+    copy_lanes(numbers, from, masks, PROBE_WARPS);
+}
+
+static void set_value(struct prober *p, value_id id, struct column from, probe_set probes)
+{
+    assign(p, slot_of(p, id), lanes_for(kernel_value(p->kernel, id)->bits), from, probes);
 }
 
 static probe_set true_in(struct column column)
 {
-    probe_set set = column.each || !column.same ? 0 : ~(probe_set)0;
-    for (size_t first = 0; first < PROBES && column.each; first += WARP_SIZE)
-        set |= (probe_set)lanes_other_than(&column.each[first], 0) << first;
+    probe_set set = 0;
+    for (uint32_t w = 0; w < PROBE_WARPS; w++)
+        set |= (probe_set)true_lanes(column, w) << w * WARP_SIZE;
     return set;
-}
-
-/* A bit for each group of four that has one. */
-static uint32_t gather_nibbles(uint64_t bits)
-{
-    _Static_assert(PROBES_EACH == 4, "an assignment has a nibble");
-    bits = (bits | bits >> 1 | bits >> 2 | bits >> 3) & 0x1111111111111111U;
-    bits = (bits | bits >> 3) & 0x0303030303030303U;
-    bits = (bits | bits >> 6) & 0x000f000f000f000fU;
-    bits = (bits | bits >> 12) & 0x000000ff000000ffU;
-    return (uint16_t)(bits | bits >> 24);
-}
-
-static uint32_t assignments_among(probe_set probes)
-{
-    return gather_nibbles((uint64_t)probes) | gather_nibbles((uint64_t)(probes >> 64)) << ASSIGNMENTS / 2;
 }
 
 static struct column leaf_column(struct prober *p, value_id id)
 {
-    uint64_t *numbers = p->spare[1];
-    bool differs_in_cta = leaf_differs_in_cta(p->subject, id), varies = false;
-    if (kernel_value(p->kernel, id)->kind == VALUE_CONSTANT)
-        return (struct column){NULL, leaf_number(p->ctas, id, 0)};
+    if (leaf_is_fixed(p->subject, id))
+        return uniform_column(leaf_number(p->ctas, id, 0));
+    uint64_t *numbers = p->spare, differing = 0;
+    bool differs_in_cta = leaf_differs_in_cta(p->subject, id);
     for (uint32_t i = 0; i < PROBES; i++) {
-        numbers[i] = i % PROBES_EACH && !differs_in_cta
-                         ? numbers[i - 1]
-                         : leaf_number(&p->ctas[i / PROBES_EACH], id, p->threads[i % PROBES_EACH]);
-        varies |= numbers[i] != numbers[0];
+        uint32_t same_as = differs_in_cta ? i - i % ASSIGNMENTS : i % ASSIGNMENTS;
+        numbers[i] =
+            same_as < i ? numbers[same_as] : leaf_number(&p->ctas[i % ASSIGNMENTS], id, p->threads[i / ASSIGNMENTS]);
+        differing |= numbers[i] ^ numbers[0];
     }
-    return (struct column){varies ? numbers : NULL, numbers[0]};
+    return differing ? column_in(numbers, WIDE_LANES) : uniform_column(numbers[0]);
 }
 
 static void note_gaps(struct prober *p, const struct step *step, const struct column *in, unsigned bits,
@@ -115,12 +95,14 @@ static void note_gaps(struct prober *p, const struct step *step, const struct co
 {
     struct gaps **gaps = &p->found.gaps[step->result];
     *gaps = *gaps ? *gaps : arena_new(p->arena, struct gaps);
-    for (uint32_t rest = assignments_among(probes) & ~(*gaps)->assignments; rest; rest &= rest - 1) {
-        uint32_t i = (uint32_t)__builtin_ctz(rest);
-        uint32_t probe = i * PROBES_EACH + (uint32_t)__builtin_ctz(probes_of(probes, i));
-        (*gaps)->of_assignment[i] =
-            sign_extend((column_at(in[1], probe) - column_at(in[0], probe)) & bit_mask(bits), bits);
-        (*gaps)->assignments |= 1U << i;
+    for (uint32_t first = 0; first < PROBES; first += ASSIGNMENTS) {
+        uint32_t fresh = (uint32_t)(probes >> first) & ~(*gaps)->assignments;
+        (*gaps)->assignments |= fresh;
+        for (; fresh; fresh &= fresh - 1) {
+            uint32_t i = (uint32_t)__builtin_ctz(fresh);
+            uint64_t gap = column_at(in[1], first + i) - column_at(in[0], first + i);
+            (*gaps)->of_assignment[i] = sign_extend(gap & bit_mask(bits), bits);
+        }
     }
 }
 
@@ -133,24 +115,24 @@ static void compute(struct prober *p, const struct step *step, probe_set probes)
     if (formula.kind >= VALUE_EQ && formula.kind <= VALUE_LT_S)
         note_gaps(p, step, in, formula.width, probes);
     p->found.steps++;
-    if (in[0].each || in[1].each || in[2].each)
-        compute_column(&formula, overwrite(p, result), in, PROBES, p->spare[0]);
+    if (in[0].lanes || in[1].lanes || in[2].lanes)
+        compute_column(&formula, overwrite(p, result, lanes_for(step->bits)), in, PROBE_WARPS);
     else
-        result->column = (struct column){NULL, compute_one(&formula, in[0].same, in[1].same, in[2].same)};
+        result->column = uniform_column(compute_one(&formula, in[0].same, in[1].same, in[2].same));
 }
 
 static struct column answer_alone(struct prober *p, const struct op *op, uint32_t index)
 {
     value_id offer = op_operand(op, op->effect == EFFECT_BARRIER ? op->operand_count - 1 : 1);
-    const uint64_t *own = spread(p, slot_of(p, offer)->column);
-    uint64_t *numbers = p->spare[1], mask = bit_mask(kernel_value(p->kernel, op->results.first + index)->bits);
-    for (uint32_t i = 0; i < PROBES; i++) {
-        uint64_t number = index ? op_opcode(op) != OP_ELECT || p->threads[i % PROBES_EACH] % WARP_SIZE == 0 : own[i];
-        bool is_mask = op_opcode(op) == OP_ACTIVEMASK || op_opcode(op) == OP_MATCH ||
-                       (op->mnemonic->mode == MODE_BALLOT && number);
-        numbers[i] = (is_mask ? UINT32_MAX : number) & mask;
-    }
-    return (struct column){numbers, 0};
+    uint64_t *numbers = p->spare, mask = bit_mask(kernel_value(p->kernel, op->results.first + index)->bits);
+    bool is_mask = op_opcode(op) == OP_ACTIVEMASK || op_opcode(op) == OP_MATCH,
+         is_ballot = op->mnemonic->mode == MODE_BALLOT;
+    copy_column(column_in(numbers, WIDE_LANES), slot_of(p, offer)->column, PROBE_WARPS);
+    for (uint32_t i = 0; i < PROBES && index; i++)
+        numbers[i] = op_opcode(op) != OP_ELECT || p->threads[i / ASSIGNMENTS] % WARP_SIZE == 0;
+    for (uint32_t i = 0; i < PROBES; i++)
+        numbers[i] = (is_mask || (is_ballot && numbers[i]) ? UINT32_MAX : numbers[i]) & mask;
+    return column_in(numbers, WIDE_LANES);
 }
 
 static struct column load(struct prober *p, const struct access *access, uint32_t index)
@@ -159,14 +141,13 @@ static struct column load(struct prober *p, const struct access *access, uint32_
     if (p->subject->inputs.of_value[id] != NO_INPUT)
         return leaf_column(p, id);
     int64_t offset;
-    const uint64_t *bases =
-        spread(p, slot_of(p, value_split_offset(&p->kernel->values, access->address, &offset))->column);
+    struct column bases = slot_of(p, value_split_offset(&p->kernel->values, access->address, &offset))->column;
     offset += (int64_t)index * (access->size / access->op->results.count);
-    for (uint32_t first = 0; first < PROBES; first += PROBES_EACH)
-        draw_words(p->subject, p->ctas[first / PROBES_EACH].assignment, id, &p->spare[1][first], &bases[first],
-                   PROBES_EACH, (uint64_t)offset);
+    struct drawing drawing = drawing_for(p->subject, id, (uint64_t)offset);
+    for (uint32_t i = 0; i < PROBES; i++)
+        p->spare[i] = draw_word(&drawing, p->ctas[i % ASSIGNMENTS].assignment, column_at(bases, i));
     p->found.steps += PROBES / 16;
-    return (struct column){p->spare[1], 0};
+    return column_in(p->spare, WIDE_LANES);
 }
 
 static void run_op(struct prober *p, const struct op *op, probe_set probes)
@@ -179,12 +160,12 @@ static void run_op(struct prober *p, const struct op *op, probe_set probes)
     for (uint32_t i = 0; i < op->results.count && probes; i++) {
         if (!(p->program->slice.values[op->results.first + i] & NEEDS_NUMBER))
             continue;
-        struct column result = {NULL, op->effect != EFFECT_ATOMIC};
+        struct column result = uniform_column(op->effect != EFFECT_ATOMIC);
         if (op->effect == EFFECT_COLLECTIVE || op->effect == EFFECT_BARRIER)
             result = answer_alone(p, op, i);
         else if (access && p->program->slice.addressed[id])
             result = load(p, access, i);
-        assign(p, slot_of(p, op->results.first + i), result, probes);
+        set_value(p, op->results.first + i, result, probes);
     }
 }
 
@@ -226,7 +207,7 @@ static void follow(struct prober *p, block_id block, uint32_t index, probe_set p
         return;
     }
     for (uint32_t i = 0; i < path->move_count; i++)
-        assign(p, &p->slots[path->moves[i].to], p->slots[path->moves[i].from].column, probes);
+        assign(p, &p->slots[path->moves[i].to], path->moves[i].lanes, p->slots[path->moves[i].from].column, probes);
     const struct loop *common = block_loop(p->kernel, block);
     while (!loop_contains(common, path->target))
         common = common->parent;
@@ -242,8 +223,8 @@ static probe_set choosing(const struct prober *p, block_id block, uint32_t index
 {
     struct column selector = slot_of(p, p->kernel->blocks[block].selector)->column;
     probe_set set = index ? 0 : ~true_in(selector);
-    for (uint32_t i = 0; i < PROBES && index; i++)
-        set |= (probe_set)(column_at(selector, i) == index) << i;
+    for (uint32_t w = 0; w < PROBE_WARPS && index; w++)
+        set |= (probe_set)~lanes_other_than(selector, w, index) << w * WARP_SIZE;
     return set;
 }
 
@@ -262,7 +243,7 @@ static void leave_loop(struct prober *p, block_id block, struct way_out way, pro
 
 static void branch(struct prober *p, block_id block, probe_set probes)
 {
-    const probe_set first_warps = ~(probe_set)0 / 5; /* the lower two of each four */
+    const probe_set first_warps = ((probe_set)1 << 2 * ASSIGNMENTS) - 1;
     uint32_t count = path_count(p->kernel, p->program, block);
     struct way_out way = count > 1 ? find_way_out(p->kernel, p->program, block, p->ending) : (struct way_out){0};
     if (way.loop) {
@@ -338,12 +319,11 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                                  .gaps = arena_array(scratch, struct gaps *, program->cell_count),
                                  .split_ctas = arena_array(scratch, uint32_t, blocks),
                                  .split_warps = arena_array(scratch, uint32_t, blocks)}};
-    for (size_t i = 0; i < COUNT_OF(p.spare); i++)
-        p.spare[i] = new_column(scratch, PROBES);
+    p.spare = room_for_column(scratch, PROBE_WARPS);
     for (uint32_t i = 0; i < ASSIGNMENTS; i++)
         p.ctas[i] = place_cta(subject, shape, &assignments[i], 0, 1 + assignments[i].spans_ctas);
     vec_each (id, &program->leaves)
-        assign(&p, slot_of(&p, *id), leaf_column(&p, *id), p.live);
+        set_value(&p, *id, leaf_column(&p, *id), p.live);
 
     for (p.waiting[0] = p.live; p.next < blocks && p.found.steps < 4 * p.step_limit;) {
         block_id block = p.next++;

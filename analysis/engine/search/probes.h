@@ -10,7 +10,7 @@
 
 enum { ASSIGNMENTS = 32, PROBES_EACH = 4, PROBES = ASSIGNMENTS * PROBES_EACH };
 
-/* Assignment i has the bits from PROBES_EACH * i on. Its first two probes are the ends of the first warp. */
+/* Each thread has a word, with a bit for each assignment. The first two threads are the ends of the first warp. */
 typedef __uint128_t probe_set;
 
 struct loop_findings {
@@ -42,9 +42,18 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                                  const struct assignment assignments[ASSIGNMENTS], const uint32_t *block_costs,
                                  struct arena *scratch);
 
+static inline uint32_t assignments_among(probe_set set)
+{
+    uint64_t half = (uint64_t)set | (uint64_t)(set >> 2 * ASSIGNMENTS);
+    return (uint32_t)(half | half >> ASSIGNMENTS);
+}
+
+/* How many of an assignment's probes are in the set. */
 static inline uint32_t probes_of(probe_set set, uint32_t assignment)
 {
-    return (uint32_t)(set >> assignment * PROBES_EACH) & ((1U << PROBES_EACH) - 1);
+    const uint64_t ends = 1 | UINT64_C(1) << ASSIGNMENTS;
+    uint64_t sums = ((uint64_t)set >> assignment & ends) + ((uint64_t)(set >> 2 * ASSIGNMENTS) >> assignment & ends);
+    return (uint32_t)(sums + (sums >> ASSIGNMENTS));
 }
 
 #endif

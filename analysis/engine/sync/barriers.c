@@ -90,12 +90,9 @@ static void reduce(struct machine *m, const struct threads *threads)
     for (threads_copy(&rest, threads); threads_any(&rest); threads_remove(&rest, &here)) {
         const struct op *op = take_waiting_at_one_op(m, &rest, &here);
         enum mode mode = op->mnemonic->mode;
+        uint32_t result = mode == MODE_POPC ? count : mode == MODE_AND ? count == total : count != 0;
         if (op->results.count && has_number(m, op->results.first))
-            cell_set(m, cell_of(m, op->results.first), &here,
-                     mode == MODE_POPC  ? count
-                     : mode == MODE_AND ? count == total
-                                        : count != 0,
-                     origin);
+            cell_set(m, op->results.first, &here, uniform_column(result), origin);
     }
 }
 

@@ -98,7 +98,8 @@ static void gather(struct machine *m, const struct op *op, const struct threads 
 static bool all_present(const struct machine *m, const struct cell *mask, const struct threads *threads)
 {
     for (uint32_t w = 0; w < m->warps; w++)
-        if (threads->warp[w] && (mask->varies || ((uint32_t)mask->scalar & m->live.warp[w]) != threads->warp[w]))
+        if (threads->warp[w] &&
+            (cell_varies(mask) || ((uint32_t)mask->numbers.same & m->live.warp[w]) != threads->warp[w]))
             return false;
     return true;
 }

@@ -5,8 +5,6 @@
 #include "analysis/engine/machine/record.h"
 #include "analysis/engine/machine/schedule.h"
 
-#include <string.h>
-
 /* One lane's side of a collective. */
 struct party {
     const struct op *op;
@@ -130,35 +128,49 @@ static bool has_wanted_result(const struct machine *m, const struct op *op, uint
     return index < op->results.count && m->program->cell_of[op->results.first + index];
 }
 
+/* For a whole warp. Returns the lanes whose source is in range. */
+WIDEST_VECTORS static uint32_t find_sources(enum mode mode, const uint32_t *restrict indices, uint32_t c,
+                                            uint32_t *restrict sources)
+{
+    uint32_t in_range = 0;
+    for (uint32_t i = 0; i < WARP_SIZE; i++) {
+        bool is_in_range;
+        sources[i] = shuffle_source(mode, i, indices[i], c, &is_in_range);
+        in_range |= (uint32_t)is_in_range << i;
+    }
+    return in_range;
+}
+
 /* The commonest exchange: whole warps shuffle, and all their values are defined. */
 static bool shuffle_in_step(struct machine *m, const struct op *op, const struct threads *threads,
                             struct cell *const cells[2])
 {
     const struct cell *offer = cell_of(m, op_operand(op, 1)), *mask = cell_of(m, collective_mask(op));
     const struct cell *b = cell_of(m, op_operand(op, 2)), *c = cell_of(m, op_operand(op, 3));
-    bool is_whole = !mask->varies && (uint32_t)mask->scalar == UINT32_MAX && !c->varies && !offer->has_undefined;
+    bool is_whole =
+        !cell_varies(mask) && (uint32_t)mask->numbers.same == UINT32_MAX && !cell_varies(c) && !offer->has_undefined;
     for (uint32_t w = 0; w < m->warps; w++)
         is_whole &= threads->warp[w] == 0 || threads->warp[w] == UINT32_MAX;
     if (!is_whole)
         return false;
 
-    uint32_t sources[WARP_SIZE];
-    uint64_t in_range[WARP_SIZE], *numbers = cells[0] ? cells[0]->threads : NULL;
+    uint32_t sources[WARP_SIZE], numbers[WARP_SIZE], spare[WARP_SIZE], in_range = 0;
     bool has_pattern = false;
-    const uint64_t *offers = cell_spread(m, offer, 0);
-    for (uint32_t first = 0; first < m->thread_count; first += WARP_SIZE) {
-        if (!threads_has(threads, first))
+    for (uint32_t w = 0; w < m->warps; w++) {
+        if (!threads->warp[w])
             continue;
-        for (uint32_t i = 0; i < WARP_SIZE && !has_pattern; i++) {
-            bool is_in_range;
-            sources[i] = shuffle_source(op->mnemonic->mode, i, cell_at(b, first + i), c->scalar, &is_in_range);
-            in_range[i] = is_in_range;
-        }
-        has_pattern = !b->varies;
-        for (size_t i = 0; i < WARP_SIZE && numbers; i++)
-            numbers[first + i] = offers[(size_t)first + sources[i]] & UINT32_MAX;
+        if (!has_pattern)
+            in_range = find_sources(op->mnemonic->mode,
+                                    column_as(NARROW_LANES, column_from_warp(b->numbers, w), 1, spare).narrow,
+                                    (uint32_t)c->numbers.same, sources);
+        has_pattern = !cell_varies(b);
+        const uint32_t *offers = column_as(NARROW_LANES, column_from_warp(offer->numbers, w), 1, spare).narrow;
+        for (size_t i = 0; i < WARP_SIZE; i++)
+            numbers[i] = offers[sources[i]];
+        if (cells[0])
+            copy_column(column_from_warp(cells[0]->numbers, w), column_in(numbers, NARROW_LANES), 1);
         if (cells[1])
-            memcpy(&cells[1]->threads[first], in_range, sizeof in_range);
+            copy_column(column_from_warp(cells[1]->numbers, w), column_in(&in_range, BIT_LANES), 1);
     }
     if (cells[0])
         cells[0]->origin |= offer->origin | b->origin;
@@ -166,41 +178,55 @@ static bool shuffle_in_step(struct machine *m, const struct op *op, const struct
     return true;
 }
 
+static void put_in_lanes(struct column column, uint32_t warp, uint32_t lanes, uint64_t number)
+{
+    if (lanes & (lanes - 1))
+        copy_lanes(column_from_warp(column, warp), uniform_column(number), &lanes, 1);
+    else
+        column_put(column, lowest_thread(warp, lanes), number);
+}
+
+/* To some lanes of a warp. */
+static void give_answer(struct machine *m, const struct party *party, uint32_t lanes, struct cell *const cells[2])
+{
+    struct answer answer = answer_for(m, party);
+    if (cells[0]) {
+        uint64_t number = answer.number & bit_mask(kernel_value(m->kernel, party->op->results.first)->bits);
+        put_in_lanes(cells[0]->numbers, party->warp, lanes, number);
+        cells[0]->origin |= answer.origin;
+        bits_each (thread, party->warp, answer.undefined ? lanes : 0)
+            cell_undefine(m, cells[0], thread, answer.undefined);
+    }
+    if (cells[1]) {
+        put_in_lanes(cells[1]->numbers, party->warp, lanes, answer.predicate);
+        cells[1]->origin |= op_opcode(party->op) == OP_MATCH ? answer.origin : 0;
+    }
+}
+
 static void give_answers(struct machine *m, const struct op *op, const struct threads *threads,
                          const struct threads *all)
 {
     struct cell *cells[2] = {0};
+    const struct cell *mask = cell_of(m, collective_mask(op));
     for (uint32_t i = 0; i < COUNT_OF(cells); i++) {
         cells[i] = has_wanted_result(m, op, i) ? cell_of(m, op->results.first + i) : NULL;
         if (cells[i])
-            cell_open(m, cells[i], threads, cell_of(m, collective_mask(op))->origin);
+            cell_open(m, op->results.first + i, threads, mask->origin);
     }
     if (op_opcode(op) == OP_SHFL && shuffle_in_step(m, op, threads, cells))
         return;
 
-    /* Lanes with one mask get one answer from a vote or a reduction. */
+    /* Lanes that name one another with one mask get one answer from a vote or a reduction. */
     bool is_common = mnemonic_info(op->mnemonic)->result == RESULT_PER_WARP;
-    bool has_one_mask = !cell_of(m, collective_mask(op))->varies;
-    struct party previous = {.warp = NO_NODE};
-    struct answer answer = {0};
     spend(m, 16 * (uint64_t)m->warps);
-    threads_each(thread, threads)
-    {
-        bool is_neighbour =
-            is_common && has_one_mask && thread / WARP_SIZE == previous.warp && previous.mask == UINT32_MAX;
-        struct party party = is_neighbour ? previous : party_of(m, op, thread, all);
-        if (!is_common || party.warp != previous.warp || party.present != previous.present)
-            answer = answer_for(m, &party);
-        previous = party;
-        if (cells[0]) {
-            cells[0]->threads[thread] = answer.number & bit_mask(kernel_value(m->kernel, op->results.first)->bits);
-            cells[0]->origin |= answer.origin;
-            if (answer.undefined)
-                cell_undefine(m, cells[0], thread, answer.undefined);
-        }
-        if (cells[1]) {
-            cells[1]->threads[thread] = answer.predicate;
-            cells[1]->origin |= op_opcode(op) == OP_MATCH ? answer.origin : 0;
+    for (uint32_t w = 0; w < m->warps; w++) {
+        for (uint32_t rest = threads->warp[w], lanes; rest; rest &= ~lanes) {
+            struct party party = party_of(m, op, lowest_thread(w, rest), all);
+            lanes = lane_bit(party.thread);
+            if (is_common && party.mask & lanes)
+                lanes |=
+                    rest & party.mask & (cell_varies(mask) ? ~lanes_other_than(mask->numbers, w, party.mask) : rest);
+            give_answer(m, &party, lanes, cells);
         }
     }
 }

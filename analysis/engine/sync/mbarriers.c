@@ -27,7 +27,7 @@ static void give_result(struct machine *m, const struct use *use, uint64_t numbe
 {
     const struct op *op = use->access->op;
     if (op->results.count && has_number(m, op->results.first))
-        cell_of(m, op->results.first)->threads[use->thread] = number;
+        column_put(cell_of(m, op->results.first)->numbers, use->thread, number);
 }
 
 static void check_place(struct machine *m, const struct use *use)
@@ -153,8 +153,6 @@ static void wait_on(struct machine *m, const struct access *access, const struct
     const struct op *op = access->op;
     const struct cell *awaited = cell_of(m, op_operand(op, 2));
     uint64_t compared_bits = mnemonic_has(op->mnemonic, MOD_PARITY) ? 1 : UINT64_MAX;
-    uint64_t *results =
-        op->results.count && has_number(m, op->results.first) ? cell_of(m, op->results.first)->threads : NULL;
     bool may_time_out = op_opcode(op) == OP_MBARRIER_TRY_WAIT && !m->subject->agenda.waits.polls[op_id(m->kernel, op)];
     threads_each(thread, threads)
     {
@@ -165,8 +163,6 @@ static void wait_on(struct machine *m, const struct access *access, const struct
         use.thread = thread;
         bool passes = !use.barrier || ((use.barrier->phase ^ cell_at(awaited, thread)) & compared_bits &&
                                        !(may_time_out && times_out(m, &use)));
-        if (results)
-            results[thread] = passes;
         if (passes)
             threads_put(&passed, thread);
         else
@@ -174,6 +170,8 @@ static void wait_on(struct machine *m, const struct access *access, const struct
         if (!passes || m->mbarriers->awaited[thread] == use.barrier)
             m->mbarriers->awaited[thread] = passes ? NULL : use.barrier;
     }
+    if (op->results.count && has_number(m, op->results.first))
+        copy_lanes(cell_of(m, op->results.first)->numbers, column_in(passed.warp, BIT_LANES), threads->warp, m->warps);
     if (use.barrier) {
         threads_add(&use.barrier->waiters, threads);
         threads_remove(&use.barrier->waiters, &passed);
@@ -220,11 +218,11 @@ bool run_mbarrier(struct machine *m, const struct op *op, const struct threads *
     bool has_result = op->results.count && has_number(m, op->results.first);
     if (!prepare_mbarriers(m, access)) {
         if (has_result)
-            cell_set(m, cell_of(m, op->results.first), threads, 1, FROM_STAND_IN);
+            cell_set(m, op->results.first, threads, uniform_column(1), FROM_STAND_IN);
         return false;
     }
     if (has_result)
-        cell_open(m, cell_of(m, op->results.first), threads, 0);
+        cell_open(m, op->results.first, threads, 0);
 
     int64_t offset;
     const struct cell *base = cell_of(m, value_split_offset(&m->kernel->values, access->address, &offset));
