@@ -11,16 +11,19 @@ struct event {
     origin_set origin;
     bool is_guess;
 
-    /* The last conflict with it that was looked into. Those of the neighbouring threads are mostly the same. */
-    bool seen_across_warps;
-    uint8_t seen_rank;
-    uint32_t seen_at;
+    /* The last access that raced with it, and a bit for each rank of race. Other threads mostly find the same. */
+    uint16_t raced_ranks;
+    uint32_t raced_at;
 };
 
 struct shadows {
     VEC(struct event) events; /* by time */
     struct map own_writes;    /* by granule and thread, a hash of what the thread stored and another stored again */
     const struct op **signals, **polls;
+
+    /* The last race that was met. A row of such costs one step. */
+    uint32_t seen_time, seen_other_time, seen_rank;
+    bool seen_across_warps;
 };
 
 void begin_access(struct machine *m, const struct access *access, origin_set origin, bool is_guess)
@@ -223,9 +226,15 @@ static uint32_t rank_of_conflict(const struct machine *m, const struct conflict 
                    conflict->across_ctas && m->shadows->events.items[m->now].origin & FROM_INPUT);
 }
 
-static bool is_race_at(struct machine *m, const struct touch *touch, const struct mark *mark,
-                       const struct conflict *conflict, bool in_shared)
+static bool is_in_shared(const struct machine *m, const struct touch *touch)
 {
+    return region_of_root(&m->subject->layout, touch->root) != NULL;
+}
+
+__attribute__((noinline)) static bool is_race_at(struct machine *m, const struct touch *touch, const struct mark *mark,
+                                                 const struct conflict *conflict)
+{
+    bool in_shared = is_in_shared(m, touch);
     const struct access *other = conflict->other->access;
     if ((in_shared ? is_known_in_shared : is_known)(m, touch->thread, mark->actor, mark->time) ||
         (conflict->other->is_guess && access_writes(touch->access)) ||
@@ -246,20 +255,12 @@ __attribute__((noinline)) static void record_conflict(struct machine *m, const s
                                                       const struct shadow *shadow, const struct mark *mark,
                                                       struct conflict conflict)
 {
-    bool in_shared = region_of_root(&m->subject->layout, touch->root) != NULL;
-    if (!is_race_at(m, touch, mark, &conflict, in_shared))
-        return;
-    conflict.other->seen_at = m->now;
-    conflict.other->seen_rank = (uint8_t)rank_of_conflict(m, &conflict);
-    conflict.other->seen_across_warps = conflict.across_warps;
-
     /* The copies of an unrolled scatter all meet one another, so one race is kept for each and not for each pair. */
     const struct access *other = conflict.other->access;
     bool is_scatter = m->shadows->events.items[m->now].origin & conflict.other->origin & FROM_DATA &&
                       touch->access->address != other->address;
-    spend(m, 1);
-    struct fault *fault = fault_between(m, kind_of_race(touch->access, other, in_shared), touch->access->op,
-                                        is_scatter ? NULL : other->op);
+    struct fault *fault = fault_between(m, kind_of_race(touch->access, other, is_in_shared(m, touch)),
+                                        touch->access->op, is_scatter ? NULL : other->op);
     if (fault->thread == NO_THREAD && !touch->area->written[offset_of(touch, shadow) >> touch->area->shift])
         explain_unwritten(m, other->op);
     /* A store that changes what one reader sees is no mere rewrite, whatever it happened to store for another. */
@@ -290,8 +291,21 @@ void examine_conflict(struct machine *m, const struct touch *touch, const struct
         .across_warps = other_thread == NO_THREAD || other_thread / WARP_SIZE != touch->thread / WARP_SIZE,
         .across_ctas = other_thread != NO_THREAD && cta_of_thread(m, other_thread) != cta_of_thread(m, touch->thread),
         .harm = m->program->slice.questions.compared ? harm_of(m, touch, shadow, mark) : HARM_UNKNOWN};
-    if (conflict.other->seen_at != m->now || rank_of_conflict(m, &conflict) > conflict.other->seen_rank ||
-        conflict.across_warps > conflict.other->seen_across_warps)
+    struct shadows *shadows = m->shadows;
+    struct event *other = conflict.other;
+    uint32_t rank = rank_of_conflict(m, &conflict), ranks = other->raced_at == m->now ? other->raced_ranks : 0;
+    bool is_recorded = ranks >> rank & 1;
+    if ((!is_recorded && !is_race_at(m, touch, mark, &conflict)) ||
+        (shadows->seen_time == m->now && shadows->seen_other_time == mark->time && rank <= shadows->seen_rank &&
+         conflict.across_warps <= shadows->seen_across_warps))
+        return;
+    shadows->seen_time = other->raced_at = m->now;
+    shadows->seen_other_time = mark->time;
+    shadows->seen_rank = rank;
+    shadows->seen_across_warps = conflict.across_warps;
+    other->raced_ranks = (uint16_t)(ranks | 1U << rank);
+    spend(m, 1);
+    if (!is_recorded)
         record_conflict(m, touch, shadow, mark, conflict);
 }
 
