@@ -54,7 +54,7 @@ static uint32_t ctas_to_run(const struct subject *subject, const struct trial *t
 static void place_threads(struct machine *m, uint32_t thread_total)
 {
     m->index_in_cta = arena_alloc(m->arena, (size_t)m->warps * WARP_SIZE, sizeof *m->index_in_cta);
-    m->existing.warps = m->warps;
+    threads_clear(&m->existing, m->warps);
     for (uint32_t w = 0; w < m->warps; w++) {
         uint32_t first = w % m->warps_per_cta * WARP_SIZE;
         m->cta_of_warp[w] = (uint8_t)(w / m->warps_per_cta);

@@ -1,5 +1,4 @@
 #include "analysis/engine/machine/cells.h"
-#include "analysis/engine/plan/formulas.h"
 
 #include <string.h>
 
@@ -50,7 +49,8 @@ static undefined_id earlier(undefined_id a, undefined_id b)
     return a && (!b || a < b) ? a : b;
 }
 
-static void pass_undefined(struct machine *m, const struct step *step, const struct value *value)
+__attribute__((noinline)) static void pass_undefined(struct machine *m, const struct step *step,
+                                                     const struct value *value)
 {
     const struct cell *a = &m->cells[step->args[0]], *b = &m->cells[step->args[1]], *c = &m->cells[step->args[2]];
     spend(m, 4 * (uint64_t)m->warps);
@@ -68,7 +68,7 @@ static void pass_undefined(struct machine *m, const struct step *step, const str
 /* A hash of data is as good a float as any. A hash of known numbers, or one used as an integer, is not. */
 static origin_set origin_of_result(const struct formula *formula, origin_set operands)
 {
-    bool is_hashed = formula->kind >= VALUE_OPAQUE && !formula->exact;
+    bool is_hashed = formula->kind >= VALUE_OPAQUE && !formula->is_exact;
     return is_hashed && !(formula->is_float && operands & FROM_DATA) ? operands | FROM_STAND_IN : operands;
 }
 
@@ -77,32 +77,31 @@ void compute_step(struct machine *m, const struct step *step)
     const struct cell *a = &m->cells[step->args[0]], *b = &m->cells[step->args[1]], *c = &m->cells[step->args[2]];
     struct cell *result = &m->cells[step->result];
     result->has_undefined = false;
-    if (a->has_undefined || b->has_undefined || c->has_undefined)
+    if (a->has_undefined | b->has_undefined | c->has_undefined)
         pass_undefined(m, step, kernel_value(m->kernel, step->subject));
     spend(m, 1);
     if (step->kind == STEP_TRACK)
         return;
 
-    struct formula formula = formula_of(m->subject, step);
-    result->origin = origin_of_result(&formula, a->origin | b->origin | c->origin);
-    if (!cell_varies(a) && !cell_varies(b) && !cell_varies(c)) {
-        result->numbers = uniform_column(compute_one(&formula, a->numbers.same, b->numbers.same, c->numbers.same));
+    const struct formula *formula = &step->formula;
+    origin_set origin = a->origin | b->origin | c->origin;
+    result->origin = origin_of_result(formula, origin);
+    if (!(a->numbers.lanes | b->numbers.lanes | c->numbers.lanes)) {
+        result->numbers = uniform_column(compute_one(formula, a->numbers.same, b->numbers.same, c->numbers.same));
         /* Sums and products of zeros are no hash, so an iteration that starts from zero is real. */
-        if (formula.kind >= VALUE_FLOAT_ADD && !result->numbers.same)
-            result->origin = a->origin | b->origin | c->origin;
+        if (formula->kind >= VALUE_FLOAT_ADD && !result->numbers.same)
+            result->origin = origin;
         result->version++;
         return;
     }
-    struct range warps = m->stretch;
-    struct column operands[] = {column_from_warp(a->numbers, warps.first), column_from_warp(b->numbers, warps.first),
-                                column_from_warp(c->numbers, warps.first)};
     /* Threads that are elsewhere keep what they have computed. */
-    bool replaces_all =
-        warps.count == m->warps || (step->is_fleeting && !m->program->slice.questions.follows_undefined);
-    enum lanes lanes = lanes_for(step->bits);
-    struct column numbers = replaces_all || cell_varies(result) ? overwrite(m, result, lanes) : widen(m, result, lanes);
-    spend(m, warps.count);
-    compute_column(&formula, column_from_warp(numbers, warps.first), operands, warps.count);
+    if (m->stretch.count == m->warps || cell_varies(result) ||
+        (step->is_fleeting && !m->program->slice.questions.follows_undefined))
+        overwrite(m, result, formula->lanes);
+    else
+        widen(m, result, formula->lanes);
+    spend(m, m->stretch.count);
+    compute_column(formula, result->room, (const struct column *[]){&a->numbers, &b->numbers, &c->numbers}, m->stretch);
 }
 
 /* Makes the threads holders of the cell. Returns whether any other thread still is one. */

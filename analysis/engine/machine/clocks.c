@@ -158,10 +158,20 @@ bool is_known_in_shared(const struct machine *m, uint32_t thread, uint32_t actor
            (first && actor < m->thread_count && m->order->of_thread[thread]->time[first + actor] >= time);
 }
 
-/* How many threads in a row have the clock of the first. */
+WIDEST_VECTORS static bool are_all(struct vector_clock *const *clocks, uint32_t count, const struct vector_clock *clock)
+{
+    uintptr_t differing = 0;
+    for (uint32_t i = 0; i < count; i++)
+        differing |= (uintptr_t)clocks[i] ^ (uintptr_t)clock;
+    return !differing;
+}
+
+/* How many threads in a row have the clock of the first. Mostly all have. */
 static uint32_t count_alike(const struct machine *m, uint32_t first, uint32_t end)
 {
     struct vector_clock *const *clocks = m->order->of_thread;
+    if (clocks[end - 1] == clocks[first] && are_all(&clocks[first], end - first, clocks[first]))
+        return end - first;
     uint32_t next = first + 1;
     while (next < end && clocks[next] == clocks[first])
         next++;
@@ -169,7 +179,7 @@ static uint32_t count_alike(const struct machine *m, uint32_t first, uint32_t en
 }
 
 /* The threads have one clock so far. */
-static void hand_out(struct machine *m, uint32_t first, uint32_t count, struct vector_clock *clock)
+WIDEST_VECTORS static void hand_out(struct machine *m, uint32_t first, uint32_t count, struct vector_clock *clock)
 {
     struct vector_clock **clocks = &m->order->of_thread[first], *old = clocks[0];
     clock->owners += count;
@@ -260,14 +270,6 @@ void synchronise(struct machine *m, const struct threads *threads)
     release_into(m, &common, threads);
     adopt(m, threads, common);
     clock_drop(m, &common);
-}
-
-WIDEST_VECTORS static bool are_all(struct vector_clock *const *clocks, uint32_t count, const struct vector_clock *clock)
-{
-    uintptr_t differing = 0;
-    for (uint32_t i = 0; i < count; i++)
-        differing |= (uintptr_t)clocks[i] ^ (uintptr_t)clock;
-    return !differing;
 }
 
 bool knows_only_meeting(const struct machine *m, uint32_t cta)

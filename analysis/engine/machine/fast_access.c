@@ -53,9 +53,9 @@ static struct span span_of(const struct rows *rows)
 static void fill_gather(struct machine *m, struct gather *gather)
 {
     struct threads threads;
-    threads.warps = m->warps;
-    for (uint32_t w = 0; w < m->warps; w++)
-        threads.warp[w] = gather->threads.warp[w] & gather->lanes;
+    threads_copy(&threads, &gather->threads);
+    quads_each (q, &threads)
+        threads.quad[q] &= gather->lanes;
     if (gather->for_reading)
         drop_repeats(gather->base->numbers, &threads);
     if (!gather->rows.items)

@@ -2,6 +2,7 @@
 
 #include "analysis/engine/machine/contents.h"
 #include "analysis/engine/machine/row_contents.h"
+#include "analysis/engine/machine/row_shadows.h"
 
 #include <string.h>
 

@@ -16,6 +16,7 @@ libptxlint_a_SOURCES += analysis/engine/machine/postponed.c analysis/engine/mach
 libptxlint_a_SOURCES += analysis/engine/machine/record.c analysis/engine/machine/record.h
 libptxlint_a_SOURCES += analysis/engine/machine/remote.c analysis/engine/machine/remote.h
 libptxlint_a_SOURCES += analysis/engine/machine/row_contents.c analysis/engine/machine/row_contents.h
+libptxlint_a_SOURCES += analysis/engine/machine/row_shadows.c analysis/engine/machine/row_shadows.h
 libptxlint_a_SOURCES += analysis/engine/machine/rows.c analysis/engine/machine/rows.h
 libptxlint_a_SOURCES += analysis/engine/machine/words.h
 libptxlint_a_SOURCES += analysis/engine/machine/schedule.c analysis/engine/machine/schedule.h

@@ -59,6 +59,7 @@ struct machine {
     uint32_t parting_count;
     struct work *last_work; /* by thread; NULL unless confirming */
 
+    struct dice *dice;
     struct order_state *order;
     struct memory *memory;
     struct shadows *shadows;

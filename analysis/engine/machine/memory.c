@@ -4,6 +4,7 @@
 #include "analysis/engine/machine/fast_access.h"
 #include "analysis/engine/machine/outside.h"
 #include "analysis/engine/machine/record.h"
+#include "analysis/engine/machine/rows.h"
 #include "analysis/engine/machine/traffic.h"
 #include "analysis/engine/machine/trips.h"
 #include "analysis/facts/merges.h"

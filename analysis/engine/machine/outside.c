@@ -58,21 +58,28 @@ static void plant_words(const struct machine *m, value_id id, const struct cell 
     }
 }
 
+static const struct dice *dice_of(struct machine *m)
+{
+    if (!m->dice) {
+        m->dice = arena_new(m->arena, struct dice);
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+            load_dice(m->dice, lane, &m->trial->assignment);
+    }
+    return m->dice;
+}
+
 static void draw_result(struct machine *m, value_id id, const struct cell *base, uint64_t offset,
                         const struct threads *threads)
 {
     struct drawing drawing = drawing_for(m->subject, id, offset);
     bool is_one_pointer = drawing.is_pointer && !cell_varies(base);
+    struct range warps = cell_varies(base) ? m->stretch : (struct range){0, 1};
+    struct range all = {warps.first * WARP_SIZE, cell_varies(base) ? warps.count * WARP_SIZE : 1};
     uint64_t *words = m->spare[1];
-    struct range all = {0, 1};
-    const uint64_t *addresses = &base->numbers.same;
-    if (cell_varies(base)) {
-        all = (struct range){m->stretch.first * WARP_SIZE, m->stretch.count * WARP_SIZE};
-        addresses =
-            column_as(WIDE_LANES, column_from_warp(base->numbers, m->stretch.first), m->stretch.count, m->spare[0])
-                .wide;
-    }
-    draw_words(&drawing, &m->trial->assignment, &words[all.first], addresses, all.count);
+    union warp_room spare;
+    for (uint32_t w = warps.first; w < warps.first + warps.count; w++)
+        draw_words(&drawing, dice_of(m), &words[(size_t)w * WARP_SIZE],
+                   column_as(WIDE_LANES, column_from_warp(base->numbers, w), 1, &spare).wide);
     if (m->trial->lead)
         plant_words(m, id, base, words, all);
     spend(m, all.count / 16);

@@ -6,7 +6,7 @@
 #ifndef PTXLINT_ANALYSIS_ENGINE_MACHINE_POSTPONED_H
 #define PTXLINT_ANALYSIS_ENGINE_MACHINE_POSTPONED_H
 
-#include "analysis/engine/machine/shadow.h"
+#include "analysis/engine/machine/row_shadows.h"
 
 /* As `shadow_rows`, for threads of one block and an area of its own. `hash` stands for the rows. */
 void shadow_or_postpone(struct machine *m, struct touch *touch, const struct rows *rows, uint64_t hash);

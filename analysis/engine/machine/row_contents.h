@@ -2,7 +2,8 @@
 #ifndef PTXLINT_ANALYSIS_ENGINE_MACHINE_ROW_CONTENTS_H
 #define PTXLINT_ANALYSIS_ENGINE_MACHINE_ROW_CONTENTS_H
 
-#include "analysis/engine/machine/shadow.h"
+#include "analysis/engine/machine/conflicts.h"
+#include "analysis/engine/machine/rows.h"
 
 void load_rows(struct machine *m, const struct touch *touch, const struct rows *rows, undefined_id unwritten);
 void store_rows(struct machine *m, const struct touch *touch, const struct rows *rows);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void note_waiting(struct machine *m, const struct threads *threads, const struct op *op)
+WIDEST_VECTORS void note_waiting(struct machine *m, const struct threads *threads, const struct op *op)
 {
     const struct op **waiting_at = m->waiting_at;
     spans_each (span, threads)

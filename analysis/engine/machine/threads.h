@@ -5,77 +5,102 @@
 #include "analysis/ir/kernel.h"
 #include "analysis/launch/launch.h"
 
+#include <string.h>
+
 enum { MAX_WARPS = 128, MAX_THREADS = MAX_WARPS * WARP_SIZE, WARPGROUP_WARPS = 4 };
 #define NO_THREAD UINT32_MAX
 
-/* Only the first `warps` words mean anything, and sets that meet have the same number. */
+enum { QUAD_WARPS = 4, USUAL_WARPS = 16 };
+typedef uint32_t warp_quad __attribute__((vector_size(QUAD_WARPS * sizeof(uint32_t))));
+
+/* Only the first `warps` words mean anything, and the rest of their last quad is 0. Sets that meet have as many. */
 struct threads {
     uint32_t warps;
-    uint32_t warp[MAX_WARPS];
+    union {
+        uint32_t warp[MAX_WARPS];
+        warp_quad quad[MAX_WARPS / QUAD_WARPS];
+    };
 };
 
+#define quads_each(q, set) for (size_t q = 0, q##_end = ((set)->warps + QUAD_WARPS - 1) / QUAD_WARPS; q < q##_end; q++)
+
+static inline bool quad_any(warp_quad quad)
+{
+    typedef uint64_t halves __attribute__((vector_size(sizeof quad)));
+    return (((halves)quad)[0] | ((halves)quad)[1]) != 0;
+}
+
+/* A constant size needs no call. */
 static inline void threads_clear(struct threads *set, uint32_t warps)
 {
     set->warps = warps;
-    for (uint32_t w = 0; w < warps; w++)
-        set->warp[w] = 0;
+    memset(set->warp, 0, USUAL_WARPS * sizeof *set->warp);
+    if (warps > USUAL_WARPS)
+        memset(set->warp, 0, (warps + QUAD_WARPS - 1) / QUAD_WARPS * sizeof *set->quad);
 }
 
 static inline void threads_copy(struct threads *set, const struct threads *other)
 {
     set->warps = other->warps;
-    for (uint32_t w = 0; w < other->warps; w++)
-        set->warp[w] = other->warp[w];
+    memcpy(set->warp, other->warp, USUAL_WARPS * sizeof *set->warp);
+    if (other->warps > USUAL_WARPS)
+        memcpy(set->warp, other->warp, (other->warps + QUAD_WARPS - 1) / QUAD_WARPS * sizeof *set->quad);
 }
 
 static inline void threads_add(struct threads *set, const struct threads *other)
 {
-    for (uint32_t w = 0; w < other->warps; w++)
-        set->warp[w] |= other->warp[w];
+    quads_each (q, other)
+        set->quad[q] |= other->quad[q];
 }
 
 static inline void threads_remove(struct threads *set, const struct threads *other)
 {
-    for (uint32_t w = 0; w < other->warps; w++)
-        set->warp[w] &= ~other->warp[w];
+    quads_each (q, other)
+        set->quad[q] &= ~other->quad[q];
 }
 
 static inline void threads_keep(struct threads *set, const struct threads *other)
 {
-    for (uint32_t w = 0; w < other->warps; w++)
-        set->warp[w] &= other->warp[w];
+    quads_each (q, other)
+        set->quad[q] &= other->quad[q];
 }
 
 static inline bool threads_any(const struct threads *set)
 {
-    uint32_t any = 0;
-    for (uint32_t w = 0; w < set->warps; w++)
-        any |= set->warp[w];
-    return any != 0;
+    quads_each (q, set)
+        if (quad_any(set->quad[q]))
+            return true;
+    return false;
 }
 
 static inline bool threads_within(const struct threads *set, const struct threads *other)
 {
-    uint32_t outside = 0;
-    for (uint32_t w = 0; w < set->warps; w++)
-        outside |= set->warp[w] & ~other->warp[w];
-    return !outside;
+    warp_quad outside = {0};
+    quads_each (q, set)
+        outside |= set->quad[q] & ~other->quad[q];
+    return !quad_any(outside);
 }
 
 static inline bool threads_equal(const struct threads *set, const struct threads *other)
 {
-    uint32_t differing = 0;
-    for (uint32_t w = 0; w < set->warps; w++)
-        differing |= set->warp[w] ^ other->warp[w];
-    return !differing;
+    warp_quad differing = {0};
+    quads_each (q, set)
+        differing |= set->quad[q] ^ other->quad[q];
+    return !quad_any(differing);
 }
 
+/* Not every x86-64 has an instruction for this. */
 static inline uint32_t threads_count(const struct threads *set)
 {
-    uint32_t count = 0;
-    for (uint32_t w = 0; w < set->warps; w++)
-        count += set->warp[w] == UINT32_MAX ? WARP_SIZE : set->warp[w] ? (uint32_t)__builtin_popcount(set->warp[w]) : 0;
-    return count;
+    warp_quad counts = {0};
+    quads_each (q, set) {
+        warp_quad bits = set->quad[q] - (set->quad[q] >> 1 & 0x55555555);
+        bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+        bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+        bits += bits >> 8;
+        counts += (bits + (bits >> 16)) & 0x3f;
+    }
+    return counts[0] + counts[1] + counts[2] + counts[3];
 }
 
 static inline uint32_t lane_bit(uint32_t thread)

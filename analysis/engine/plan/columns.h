@@ -18,7 +18,7 @@
 enum { CACHE_LINE = 64 };
 
 /* Each is the number of bits that a thread takes. */
-enum lanes { NO_LANES = 0, BIT_LANES = 1, NARROW_LANES = 32, WIDE_LANES = 64 };
+enum __attribute__((packed)) lanes { NO_LANES = 0, BIT_LANES = 1, NARROW_LANES = 32, WIDE_LANES = 64 };
 
 struct column {
     enum lanes lanes;

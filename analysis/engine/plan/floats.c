@@ -91,16 +91,6 @@ const enum exactness *find_exact_floats(const struct facts *facts)
     return marks;
 }
 
-uint64_t float_bits(double number, unsigned bits)
-{
-    float narrow = (float)number;
-    uint32_t low;
-    uint64_t word;
-    memcpy(&low, &narrow, sizeof low);
-    memcpy(&word, &number, sizeof word);
-    return bits == 32 ? low : word;
-}
-
 static inline double decode(uint64_t word, struct type type)
 {
     if (is_whole(type)) {

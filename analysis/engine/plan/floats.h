@@ -7,6 +7,8 @@
 
 #include "analysis/facts/facts.h"
 
+#include <string.h>
+
 enum __attribute__((packed)) exactness {
     INEXACT,
     EXACT_OPERATION,
@@ -17,7 +19,15 @@ enum __attribute__((packed)) exactness {
 const enum exactness *find_exact_floats(const struct facts *facts);
 
 /* The bits of a float of 32 or 64. */
-uint64_t float_bits(double number, unsigned bits);
+static inline uint64_t float_bits(double number, unsigned bits)
+{
+    float narrow = (float)number;
+    uint32_t low;
+    uint64_t word;
+    memcpy(&low, &narrow, sizeof low);
+    memcpy(&word, &number, sizeof word);
+    return bits == 32 ? low : word;
+}
 
 /* For a warp of threads. The results are cut to the mask. */
 void compute_floats(const struct mnemonic *mnemonic, uint64_t *results, const uint64_t *const operands[3],

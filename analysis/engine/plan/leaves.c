@@ -146,7 +146,7 @@ origin_set leaf_origin(const struct subject *subject, value_id id)
 static double modest_float(uint64_t noise)
 {
     enum { STEPS = 1024, LARGEST = 16 };
-    return (double)(noise % STEPS) / STEPS * (noise & STEPS ? LARGEST : 1);
+    return (double)(int32_t)(noise % STEPS * (noise & STEPS ? LARGEST : 1)) / STEPS;
 }
 
 struct drawing drawing_for(const struct subject *subject, value_id result, uint64_t offset)
@@ -167,36 +167,38 @@ ALWAYS_INLINE uint64_t parity_of(uint64_t x)
     return (x ^ x >> 1) & 1;
 }
 
-/* A word is a function of its address, so that threads which load it agree on it. */
-ALWAYS_INLINE void draw(const struct drawing *drawing, const struct assignment *assignment, uint64_t *restrict words,
-                        const uint64_t *restrict addresses, uint32_t count)
+void load_dice(struct dice *dice, uint32_t lane, const struct assignment *assignment)
 {
-    uint64_t offset = drawing->offset, kept = ~assignment->grain, seed = assignment->seed;
-    uint64_t all = drawing->is_pointer ? UINT64_MAX : bit_mask(drawing->bits);
-    uint64_t mask = drawing->is_number ? all & data_mask(assignment) : all;
-    for (uint32_t i = 0; i < count; i++)
-        words[i] = scramble(((addresses[i] + offset) & kept) + seed) & mask;
-    for (uint32_t i = 0; i < count && (drawing->is_pointer || drawing->is_exact); i++)
-        words[i] = drawing->is_pointer ? global_address(drawing->kernel, words[i])
-                                       : float_bits(modest_float(words[i]), drawing->bits);
     int64_t range = assignment->values[DATA_INPUT];
-    if (range >= 0 || drawing->is_pointer)
+    dice->seeds[lane] = assignment->seed;
+    dice->address_masks[lane] = ~assignment->grain;
+    dice->number_masks[lane] = data_mask(assignment);
+    dice->sentinels[lane] = range == WITH_MINUS_ONES ? UINT64_MAX : 0;
+    dice->sentinel_masks[lane] = range < 0 ? UINT64_MAX : 0;
+    dice->has_sentinels |= range < 0;
+}
+
+/* A word is a function of its address, so that threads which load it agree on it. */
+WIDEST_VECTORS void draw_words(const struct drawing *drawing, const struct dice *dice, uint64_t *restrict words,
+                               const uint64_t *restrict addresses)
+{
+    uint64_t offset = drawing->offset, all = drawing->is_pointer ? UINT64_MAX : bit_mask(drawing->bits);
+    uint64_t unbounded = drawing->is_number ? 0 : UINT64_MAX;
+    for (size_t i = 0; i < WARP_SIZE; i++)
+        words[i] = scramble(((addresses[i] + offset) & dice->address_masks[i]) + dice->seeds[i]) & all &
+                   (dice->number_masks[i] | unbounded);
+    for (size_t i = 0; i < WARP_SIZE && drawing->is_pointer; i++)
+        words[i] = global_address(drawing->kernel, words[i]);
+    if (drawing->is_pointer)
+        return;
+    if (drawing->is_exact)
+        for (size_t i = 0; i < WARP_SIZE; i++)
+            words[i] = float_bits(modest_float(words[i]), drawing->bits);
+    if (!dice->has_sentinels)
         return;
     /* Sentinels go by the parity of the address, so that the two ends of a warp differ. As a float, -1 is a NaN. */
-    uint64_t sentinel = range == WITH_MINUS_ONES ? all : 0;
-    for (uint32_t i = 0; i < count; i++)
-        words[i] ^= (words[i] ^ sentinel) & (0 - parity_of((addresses[i] + offset) & kept));
-}
-
-WIDEST_VECTORS void draw_words(const struct drawing *drawing, const struct assignment *assignment, uint64_t *words,
-                               const uint64_t *addresses, uint32_t count)
-{
-    draw(drawing, assignment, words, addresses, count);
-}
-
-uint64_t draw_word(const struct drawing *drawing, const struct assignment *assignment, uint64_t address)
-{
-    uint64_t word;
-    draw(drawing, assignment, &word, &address, 1);
-    return word;
+    for (size_t i = 0; i < WARP_SIZE; i++) {
+        uint64_t is_odd = 0 - parity_of((addresses[i] + offset) & dice->address_masks[i]);
+        words[i] ^= (words[i] ^ (dice->sentinels[i] & all)) & is_odd & dice->sentinel_masks[i];
+    }
 }

@@ -53,10 +53,17 @@ struct drawing {
 };
 
 struct drawing drawing_for(const struct subject *subject, value_id result, uint64_t offset);
-void draw_words(const struct drawing *drawing, const struct assignment *assignment, uint64_t *words,
-                const uint64_t *addresses, uint32_t count);
 
-/* The same for one word. */
-uint64_t draw_word(const struct drawing *drawing, const struct assignment *assignment, uint64_t address);
+/* What the assignment of each lane of a warp says about its data. */
+struct dice {
+    uint64_t seeds[WARP_SIZE], address_masks[WARP_SIZE], number_masks[WARP_SIZE];
+    uint64_t sentinels[WARP_SIZE], sentinel_masks[WARP_SIZE]; /* the second is 0 where there are none */
+    bool has_sentinels;
+};
+
+void load_dice(struct dice *dice, uint32_t lane, const struct assignment *assignment);
+
+/* For a warp. */
+void draw_words(const struct drawing *drawing, const struct dice *dice, uint64_t *words, const uint64_t *addresses);
 
 #endif

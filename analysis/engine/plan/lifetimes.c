@@ -89,7 +89,8 @@ static void keep_parts_of_predicates(struct lifetimes *l)
 {
     for (uint32_t i = l->program->steps.count; i-- > 0;) {
         const struct step *step = &l->program->steps.items[i];
-        for (size_t k = 0; k < COUNT_OF(step->args) && step->width == 1 && step->bits == 1; k++)
+        for (size_t k = 0; k < COUNT_OF(step->args) && step->formula.width == 1 && step->formula.lanes == BIT_LANES;
+             k++)
             need_until(l, step->args[k], l->ends[step->result]);
     }
 }

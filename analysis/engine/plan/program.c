@@ -8,6 +8,7 @@
 
 struct builder {
     const struct kernel *kernel;
+    const enum exactness *floats;
     struct program *program;
     value_id *first_anchored, *next_anchored; /* by anchor, a list of the operations that it makes available */
     uint32_t *uses_left;                      /* by value; NO_NODE if it must keep its cell */
@@ -70,12 +71,11 @@ static void emit_batch(struct builder *b, value_id batch)
     for (value_id id = b->first_anchored[batch]; id; id = b->next_anchored[id]) {
         bool borrows = b->uses_left[id] != NO_NODE && b->free_cells.count;
         program->cell_of[id] = borrows ? vec_pop(&b->free_cells) : program->cell_count++;
-        struct step step = {program->slice.values[id] & NEEDS_NUMBER ? STEP_COMPUTE : STEP_TRACK, id,
-                            program->cell_of[id], .is_fleeting = b->uses_left[id] != NO_NODE};
-        const struct value *value = kernel_value(b->kernel, id);
-        step.operation = value->kind;
-        step.width = kernel_value(b->kernel, value->args[0])->bits;
-        step.bits = value->bits;
+        struct step step = {.kind = program->slice.values[id] & NEEDS_NUMBER ? STEP_COMPUTE : STEP_TRACK,
+                            .is_fleeting = b->uses_left[id] != NO_NODE,
+                            .subject = id,
+                            .result = program->cell_of[id],
+                            .formula = formula_of(b->kernel, id, b->floats[id])};
         struct ids inputs = value_inputs(&b->kernel->values, id);
         for (uint32_t i = 0; i < inputs.count; i++) {
             value_id input = inputs.items[i];
@@ -96,11 +96,11 @@ static void emit_block(struct builder *b, block_id block)
     struct op_span ops = block_ops(kernel, block);
     vec_each (op, &ops) {
         if (program->slice.ops[op_id(kernel, op)])
-            vec_push(kernel->arena, &program->steps, (struct step){STEP_OP, op_id(kernel, op)});
+            vec_push(kernel->arena, &program->steps, (struct step){STEP_OP, .subject = op_id(kernel, op)});
         if (op->results.count)
             emit_batch(b, op->results.first);
     }
-    vec_push(kernel->arena, &program->steps, (struct step){STEP_BRANCH, block});
+    vec_push(kernel->arena, &program->steps, (struct step){STEP_BRANCH, .subject = block});
 }
 
 static void find_landings(struct builder *b)
@@ -182,7 +182,17 @@ static void connect_all(struct builder *b)
     }
 }
 
-const struct program *make_program(const struct facts *facts, struct slice slice)
+static size_t count_steps(const struct kernel *kernel, const struct slice *slice)
+{
+    size_t count = kernel->cfg.count;
+    for (value_id id = 0; id < kernel->values.count; id++)
+        count += slice->values[id] != 0;
+    for (uint32_t op = 0; op < kernel->ops.count; op++)
+        count += slice->ops[op];
+    return count;
+}
+
+const struct program *make_program(const struct facts *facts, const enum exactness *floats, struct slice slice)
 {
     const struct kernel *kernel = facts->kernel;
     struct arena *arena = kernel->arena;
@@ -193,8 +203,13 @@ const struct program *make_program(const struct facts *facts, struct slice slice
                                 .paths = arena_array(arena, const struct path *, kernel->cfg.count),
                                 .cell_of = arena_array(arena, cell_id, values),
                                 .cell_count = 1};
-    struct builder b = {kernel, program, arena_array(arena, value_id, values), arena_array(arena, value_id, values),
+    struct builder b = {kernel,
+                        floats,
+                        program,
+                        arena_array(arena, value_id, values),
+                        arena_array(arena, value_id, values),
                         arena_array(arena, uint32_t, values)};
+    vec_reserve(arena, &program->steps, count_steps(kernel, &slice));
     count_uses(&b);
 
     for (value_id id = 1; id < values; id++) {

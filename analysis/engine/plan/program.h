@@ -2,7 +2,7 @@
 #ifndef PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
 #define PTXLINT_ANALYSIS_ENGINE_PLAN_PROGRAM_H
 
-#include "analysis/engine/plan/columns.h"
+#include "analysis/engine/plan/formulas.h"
 #include "analysis/engine/plan/slice.h"
 
 /* Cell 0 holds the number 0, and stands for every value that the slice leaves out. */
@@ -17,12 +17,10 @@ enum __attribute__((packed)) step_kind {
 
 struct step {
     enum step_kind kind;
+    bool is_fleeting; /* only the steps right after it use its result */
     uint32_t subject; /* the value, op or block */
     cell_id result, args[3];
-    bool is_fleeting; /* only the steps right after it use its result */
-    /* Of a value, so that a run need not look it up: what makes it, and the bits of its first operand and its own. */
-    enum value_kind operation;
-    uint8_t width, bits;
+    struct formula formula; /* of a value */
 };
 
 struct move {
@@ -55,7 +53,7 @@ struct program {
     VEC(value_id) leaves; /* the constants and inputs, to be set before the first step */
 };
 
-const struct program *make_program(const struct facts *facts, struct slice slice);
+const struct program *make_program(const struct facts *facts, const enum exactness *floats, struct slice slice);
 
 static inline uint32_t path_count(const struct kernel *kernel, const struct program *program, block_id block)
 {

@@ -1,13 +1,18 @@
 #include "analysis/engine/plan/subject.h"
 
+const struct program *program_for(const struct subject *subject, enum purpose purpose, struct questions questions)
+{
+    return make_program(subject->facts, subject->floats,
+                        make_slice(subject->facts, &subject->agenda, &subject->layout, purpose, questions));
+}
+
 const struct program *prepare_subject(struct subject *subject)
 {
     const struct facts *facts = subject->facts;
     subject->layout = lay_out_memory(facts, subject->launch);
     subject->race_free_intervals = arena_new(facts->kernel->arena, struct map);
     subject->floats = find_exact_floats(facts);
-    const struct program *program = make_program(
-        subject->facts, make_slice(facts, &subject->agenda, &subject->layout, TO_CHECK, (struct questions){0}));
+    const struct program *program = program_for(subject, TO_CHECK, (struct questions){0});
     subject->inputs = find_inputs(facts, &subject->layout, subject->launch, subject->floats, program->slice.values);
     return program;
 }

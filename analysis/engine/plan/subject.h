@@ -24,6 +24,8 @@ struct subject {
 /* Fills in the layout, the floats and the inputs. Returns the program that checks its agenda. */
 const struct program *prepare_subject(struct subject *subject);
 
+const struct program *program_for(const struct subject *subject, enum purpose purpose, struct questions questions);
+
 /* Whether another run in the same shape could give it another number. What is given is a constant. */
 bool is_steerable(const struct subject *subject, value_id id);
 

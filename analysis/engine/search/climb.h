@@ -43,13 +43,7 @@ struct climb {
     uint32_t rung;
 };
 
-struct score {
-    int64_t points;
-    uint32_t goals_met, companions_met;
-    bool overruns; /* a loop that synchronises */
-};
-
 /* Sample 0 becomes the best so far. Sample 1 gets the changes of all that did better than the best before it. */
-void next_generation(struct climb *climb, struct assignment *assignments, const struct score *scores, uint32_t best);
+void next_generation(struct climb *climb, struct assignment *assignments, const int64_t *points, uint32_t best);
 
 #endif

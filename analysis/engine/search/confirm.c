@@ -35,8 +35,7 @@ const struct program *confirming_program(const struct inquiry *inquiry, const st
     }
     if (!questions.compared && !questions.follows_undefined && !questions.follows_work)
         return NULL;
-    return make_program(subject->facts,
-                        make_slice(subject->facts, &subject->agenda, &subject->layout, TO_CONFIRM, questions));
+    return program_for(subject, TO_CONFIRM, questions);
 }
 
 /* Whether a confirming run has seen the worst of each fault that the first run saw. */

@@ -26,6 +26,12 @@ enum {
     PITCH_PER_POINT = 64,
 };
 
+/* Each array is by assignment. */
+struct scores {
+    int64_t points[ASSIGNMENTS], goals_met[ASSIGNMENTS], companions_met[ASSIGNMENTS];
+    uint32_t overrunning; /* those that overrun a loop which synchronises */
+};
+
 static input_set selector_inputs(const struct climb *climb, block_id block)
 {
     return climb->subject->inputs.feeding[climb->kernel->blocks[block].selector];
@@ -117,6 +123,14 @@ static input_set guarding_inputs(const struct climb *climb, const struct obligat
     return target->op ? climb->subject->inputs.feeding[target->op->guard] : selector_inputs(climb, target->block);
 }
 
+/* The assignments under which a fork splits in one of these ways. */
+static uint32_t splitting(const struct climb *climb, const struct probe_findings *found, block_id block, uint32_t ways)
+{
+    ways &= climb->goals->forks[block];
+    return (ways & SPLIT_BETWEEN_WARPS ? found->split_ctas[block] : 0) |
+           (ways & (SPLIT_WITHIN_WARP | SPLIT_OF_TILE) ? found->split_warps[block] : 0);
+}
+
 static uint32_t splits(const struct climb *climb, const struct probe_findings *found, block_id block,
                        uint32_t assignment)
 {
@@ -126,52 +140,74 @@ static uint32_t splits(const struct climb *climb, const struct probe_findings *f
            (in_block * SPLIT_BETWEEN_WARPS | in_warp * (SPLIT_WITHIN_WARP | SPLIT_OF_TILE));
 }
 
-static struct score score_of(const struct climb *climb, const struct probe_findings *found,
-                             const struct assignment *assignment, uint32_t index)
+static void score_targets(const struct climb *climb, const struct probe_findings *found, struct scores *scores)
 {
-    struct score score = {(probes_of(found->trapped, index) ? FOR_TRAP : 0) -
-                          (int64_t)(found->costs[index] / COST_PER_POINT)};
-    int64_t for_companions = 0;
+    int64_t companions[ASSIGNMENTS] = {0};
     vec_each (target, &climb->targets) {
-        int64_t probes = probes_of(reaching(climb, found, *target), index);
-        if (is_companion(*target)) {
-            for_companions += probes ? FOR_A_COMPANION : 0;
-            score.companions_met += probes != 0;
+        probe_set probes = reaching(climb, found, *target);
+        if (!probes)
             continue;
-        }
-        score.points += probes ? FOR_REACHING + FOR_EACH_PROBE * probes : 0;
-        score.goals_met += probes != 0;
+        add_to_some(is_companion(*target) ? companions : scores->goals_met, assignments_among(probes), 1);
+        for (uint32_t first = 0; first < PROBES && !is_companion(*target); first += ASSIGNMENTS)
+            add_to_some(scores->points, (uint32_t)(probes >> first), FOR_EACH_PROBE);
     }
-    /* However many they are, they must not outweigh a target. */
-    score.points += score.goals_met ? for_companions < FOR_REACHING ? for_companions : FOR_REACHING - 1 : 0;
+    for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
+        /* However many they are, they must not outweigh a target. */
+        int64_t for_companions =
+            companions[i] * FOR_A_COMPANION < FOR_REACHING ? companions[i] * FOR_A_COMPANION : FOR_REACHING - 1;
+        scores->points[i] += scores->goals_met[i] ? scores->goals_met[i] * FOR_REACHING + for_companions : 0;
+        scores->companions_met[i] = companions[i];
+    }
+}
+
+static void score_paths(const struct climb *climb, const struct probe_findings *found, struct scores *scores)
+{
+    add_to_some(scores->points, assignments_among(found->trapped), FOR_TRAP);
     vec_each (waypoint, &climb->waypoints)
-        score.points += probes_of(found->blocks[*waypoint], index) ? FOR_A_STEP_ON_THE_WAY : 0;
+        add_to_some(scores->points, assignments_among(found->blocks[*waypoint]), FOR_A_STEP_ON_THE_WAY);
     vec_each (fork, &climb->forks) {
-        uint32_t split = splits(climb, found, *fork, index);
-        score.points += (split & climb->goals->wanted ? FOR_WANTED_SPLIT : 0) +
-                        (split & ~(uint32_t)climb->goals->wanted ? FOR_UNWANTED_SPLIT : 0);
-        score.goals_met += (split & climb->goals->wanted) != 0;
+        uint32_t wanted = splitting(climb, found, *fork, climb->goals->wanted);
+        add_to_some(scores->points, wanted, FOR_WANTED_SPLIT);
+        add_to_some(scores->goals_met, wanted, 1);
+        add_to_some(scores->points, splitting(climb, found, *fork, ~(uint32_t)climb->goals->wanted),
+                    FOR_UNWANTED_SPLIT);
     }
     vec_each (loop, &climb->loops) {
         const struct loop_findings *findings = &found->loops[(*loop)->id];
-        bool is_bounded_by_data = climb->loop_inputs[(*loop)->id] == input_bit(DATA_INPUT);
-        score.points += probes_of(findings->overran, index) && !is_bounded_by_data ? FOR_OVERRUN : 0;
-        score.overruns |= probes_of(findings->overran, index) && traits_of(climb->subject, *loop)->synchronises;
-        if (climb->wants_trips[(*loop)->id])
-            score.points += (int64_t)((probes_of(findings->went_round, index) ? FOR_GOING_ROUND : 0) +
-                                      (probes_of(findings->had_enough, index) ? FOR_ENOUGH_TRIPS : 0)) *
-                            (traits_of(climb->subject, *loop)->synchronises ? TIMES_IF_IT_SYNCHRONISES : 1);
+        bool synchronises = traits_of(climb->subject, *loop)->synchronises;
+        int64_t times = !climb->wants_trips[(*loop)->id] ? 0 : synchronises ? TIMES_IF_IT_SYNCHRONISES : 1;
+        if (climb->loop_inputs[(*loop)->id] != input_bit(DATA_INPUT))
+            add_to_some(scores->points, assignments_among(findings->overran), FOR_OVERRUN);
+        scores->overrunning |= synchronises ? assignments_among(findings->overran) : 0;
+        add_to_some(scores->points, assignments_among(findings->went_round), times * FOR_GOING_ROUND);
+        add_to_some(scores->points, assignments_among(findings->had_enough), times * FOR_ENOUGH_TRIPS);
     }
+}
+
+static int64_t points_for_values(const struct climb *climb, const struct assignment *assignment)
+{
+    int64_t points = 0;
     for (uint32_t input = 0; input < climb->subject->inputs.count; input++) {
         const struct input *about = &climb->subject->inputs.items[input];
-        score.points += assignment->values[input] != climb->origin.values[input] ? FOR_EACH_CHANGE : 0;
+        points += assignment->values[input] != climb->origin.values[input] ? FOR_EACH_CHANGE : 0;
         /* A size of 0 would make any fault conditional. */
-        score.points += is_free_number(about) && assignment->values[input] <= 0 ? FOR_EACH_ZERO : 0;
+        points += is_free_number(about) && assignment->values[input] <= 0 ? FOR_EACH_ZERO : 0;
         /* Shared memory is small, so a large pitch is likely to be out of bounds. */
         if (about->shapes_shared && is_free_number(about))
-            score.points -= llabs(assignment->values[input]) / PITCH_PER_POINT;
+            points -= llabs(assignment->values[input]) / PITCH_PER_POINT;
     }
-    return score;
+    return points;
+}
+
+static struct scores scores_of(const struct climb *climb, const struct probe_findings *found,
+                               const struct assignment *assignments)
+{
+    struct scores scores = {.overrunning = 0};
+    for (uint32_t i = 0; i < ASSIGNMENTS; i++)
+        scores.points[i] = points_for_values(climb, &assignments[i]) - found->costs[i] / COST_PER_POINT;
+    score_targets(climb, found, &scores);
+    score_paths(climb, found, &scores);
+    return scores;
 }
 
 static void add_shortfalls(struct climb *climb, const struct probe_findings *found, value_id condition, uint32_t best)
@@ -198,8 +234,8 @@ static bool takes_path(const struct climb *climb, const struct probe_findings *f
                        uint32_t best)
 {
     block_id target = climb->program->paths[block][path].target;
-    return path < 2 ? probes_of(found->ways[block][path], best)
-                    : target == climb->kernel->cfg.count || probes_of(found->blocks[target], best);
+    return path < 2 ? has_probe_of(found->ways[block][path], best)
+                    : target == climb->kernel->cfg.count || has_probe_of(found->blocks[target], best);
 }
 
 static void find_obstacles(struct climb *climb, const struct probe_findings *found, uint32_t best)
@@ -209,9 +245,9 @@ static void find_obstacles(struct climb *climb, const struct probe_findings *fou
     add_obstacle(climb, found->trapping);
     vec_each (loop, &climb->loops) {
         const struct loop_findings *findings = &found->loops[(*loop)->id];
-        bool is_short = climb->wants_trips[(*loop)->id] && probes_of(found->blocks[(*loop)->header], best) &&
-                        !probes_of(findings->had_enough, best);
-        if (is_short || probes_of(findings->overran, best))
+        bool is_short = climb->wants_trips[(*loop)->id] && has_probe_of(found->blocks[(*loop)->header], best) &&
+                        !has_probe_of(findings->had_enough, best);
+        if (is_short || has_probe_of(findings->overran, best))
             add_obstacle(climb, climb->loop_inputs[(*loop)->id]);
     }
     vec_each (fork, &climb->forks)
@@ -219,14 +255,14 @@ static void find_obstacles(struct climb *climb, const struct probe_findings *fou
             add_obstacle(climb, selector_inputs(climb, *fork));
     vec_each (target, &climb->targets) {
         block_id block = (*target)->block;
-        if (!probes_of(found->blocks[block], best) || probes_of(reaching(climb, found, *target), best))
+        if (!has_probe_of(found->blocks[block], best) || has_probe_of(reaching(climb, found, *target), best))
             continue;
         add_obstacle(climb, guarding_inputs(climb, *target));
-        if ((*target)->kind == OBLIGATION_BYPASS && probes_of(found->false_breaks[block], best))
+        if ((*target)->kind == OBLIGATION_BYPASS && has_probe_of(found->false_breaks[block], best))
             add_shortfalls(climb, found, kernel->blocks[block].selector, best);
     }
     for (block_id block = 0; block < kernel->cfg.count; block++) {
-        uint32_t wanted = probes_of(found->blocks[block], best) ? climb->goals->targets->paths[block] : 0;
+        uint32_t wanted = has_probe_of(found->blocks[block], best) ? climb->goals->targets->paths[block] : 0;
         for (; wanted && climb->program->slice.branches[block]; wanted &= wanted - 1) {
             if (takes_path(climb, found, block, (uint32_t)__builtin_ctz(wanted), best))
                 continue;
@@ -302,27 +338,26 @@ bool search_inputs(const struct subject *subject, const struct program *program,
     if (!start_climb(&climb, block_costs))
         return splits_data;
     struct assignment assignments[ASSIGNMENTS] = {*assignment};
-    struct score scores[ASSIGNMENTS] = {{0}};
+    struct scores scores = {.overrunning = 0};
     uint32_t best = 0;
     uint64_t last_step = *steps + CLIMB_STEPS;
     for (unsigned generation = 0, idle = 0;
          generation < GENERATIONS && *steps < last_step && idle < PATIENCE && climb.obstacle_count; generation++) {
-        next_generation(&climb, assignments, scores, best);
+        next_generation(&climb, assignments, scores.points, best);
         struct probe_findings found = run_probes(subject, program, shape, assignments, block_costs, scratch);
         *steps += found.steps;
         best = 0;
-        for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
-            scores[i] = score_of(&climb, &found, &assignments[i], i);
-            best = scores[i].points > scores[best].points ? i : best;
-        }
+        scores = scores_of(&climb, &found, assignments);
+        for (uint32_t i = 0; i < ASSIGNMENTS; i++)
+            best = scores.points[i] > scores.points[best] ? i : best;
         /* Once every goal is met, only a loop that is still too long is worth another generation. */
-        bool has_gained = scores[best].points > scores[0].points + FOR_EACH_PROBE;
+        bool has_gained = scores.points[best] > scores.points[0] + FOR_EACH_PROBE;
         bool is_content =
-            scores[best].goals_met + scores[best].companions_met >= climb.targets.count + (goals->wanted != NO_SPLIT) &&
-            !scores[best].overruns;
+            scores.goals_met[best] + scores.companions_met[best] >= climb.targets.count + (goals->wanted != NO_SPLIT) &&
+            !(scores.overrunning >> best & 1);
         idle = has_gained ? 0 : is_content ? PATIENCE : idle + 1;
         find_obstacles(&climb, &found, best);
     }
     *assignment = assignments[best];
-    return splits_data || scores[best].goals_met != 0;
+    return splits_data || scores.goals_met[best] != 0;
 }

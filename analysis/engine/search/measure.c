@@ -28,9 +28,7 @@ struct measurement measure_accesses(const struct evidence *evidence)
     struct arena scratch = {0};
     struct targets targets = all_accesses(subject);
     struct goals goals = {&targets, find_forks(subject, &splits), NO_SPLIT};
-    const struct program *probing =
-        make_program(subject->facts,
-                     make_slice(subject->facts, &subject->agenda, &subject->layout, TO_PROBE, (struct questions){0}));
+    const struct program *probing = program_for(subject, TO_PROBE, (struct questions){0});
     search_inputs(subject, probing, trial.shape, &goals, &trial.assignment, &scratch, &steps);
     const struct traffic *traffic = run_trial(subject, &trial, &scratch).traffic;
     arena_free(&scratch);

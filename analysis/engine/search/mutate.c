@@ -113,11 +113,11 @@ static void merge_changes(const struct climb *climb, const struct assignment *pa
             merged->values[input] = better->values[input];
 }
 
-void next_generation(struct climb *climb, struct assignment *assignments, const struct score *scores, uint32_t best)
+void next_generation(struct climb *climb, struct assignment *assignments, const int64_t *points, uint32_t best)
 {
     struct assignment merged = assignments[best];
     for (uint32_t i = 1; i < ASSIGNMENTS; i++)
-        if (scores[i].points > scores[0].points)
+        if (points[i] > points[0])
             merge_changes(climb, &assignments[0], &assignments[i], &merged);
     assignments[0] = assignments[best];
     assignments[1] = merged;

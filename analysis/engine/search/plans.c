@@ -219,9 +219,7 @@ struct plans plan_meetings(struct inquiry *inquiry, const struct run *run)
     if (!axes || volume(run->trial.shape.cluster) > 1)
         return plans;
     if (!inquiry->checking_grid)
-        inquiry->checking_grid =
-            make_program(subject->facts, make_slice(subject->facts, &subject->agenda, &subject->layout, TO_CHECK,
-                                                    (struct questions){.only_grid = true}));
+        inquiry->checking_grid = program_for(subject, TO_CHECK, (struct questions){.only_grid = true});
     struct trial trial = trial_like(inquiry, run);
     trial.program = inquiry->checking_grid;
     trial.assignment.spans_ctas = true;

@@ -1,7 +1,5 @@
 #include "analysis/engine/search/probes.h"
 
-#include "analysis/engine/plan/formulas.h"
-
 #include <string.h>
 
 enum { BASE_STEPS = 2000, STEPS_PER_PROGRAM_STEP = 20, TRIPS_OF_FIXED_LOOP = 2, MEASURED_VISITS = 2 };
@@ -19,6 +17,7 @@ struct prober {
     struct arena *arena;
     const uint32_t *block_costs;
     struct cta ctas[ASSIGNMENTS];
+    struct dice dice;
     uint32_t threads[PROBES_EACH];
     struct slot *slots; /* by cell */
     VEC(void *) free_rooms;
@@ -90,35 +89,42 @@ static struct column leaf_column(struct prober *p, value_id id)
     return differing ? column_in(numbers, WIDE_LANES) : uniform_column(numbers[0]);
 }
 
-static void note_gaps(struct prober *p, const struct step *step, const struct column *in, unsigned bits,
-                      probe_set probes)
+WIDEST_VECTORS static void subtract(int64_t *restrict gaps, const uint64_t *a, const uint64_t *b, unsigned bits,
+                                    uint64_t assignments)
 {
-    struct gaps **gaps = &p->found.gaps[step->result];
-    *gaps = *gaps ? *gaps : arena_new(p->arena, struct gaps);
-    for (uint32_t first = 0; first < PROBES; first += ASSIGNMENTS) {
-        uint32_t fresh = (uint32_t)(probes >> first) & ~(*gaps)->assignments;
-        (*gaps)->assignments |= fresh;
-        for (; fresh; fresh &= fresh - 1) {
-            uint32_t i = (uint32_t)__builtin_ctz(fresh);
-            uint64_t gap = column_at(in[1], first + i) - column_at(in[0], first + i);
-            (*gaps)->of_assignment[i] = sign_extend(gap & bit_mask(bits), bits);
-        }
+    for (uint64_t i = 0; i < ASSIGNMENTS; i++)
+        gaps[i] = assignments >> i & 1 ? sign_extend((a[i] - b[i]) & bit_mask(bits), bits) : gaps[i];
+}
+
+static void note_gaps(struct prober *p, const struct step *step, probe_set probes)
+{
+    struct gaps *gaps = p->found.gaps[step->result];
+    if (!gaps) {
+        gaps = p->found.gaps[step->result] = arena_new(p->arena, struct gaps);
+    }
+    for (uint32_t w = 0; w < PROBE_WARPS && assignments_among(probes) & ~gaps->assignments; w++) {
+        uint32_t fresh = (uint32_t)(probes >> w * WARP_SIZE) & ~gaps->assignments;
+        const struct column *in[] = {&p->slots[step->args[1]].column, &p->slots[step->args[0]].column};
+        union warp_room spare[2];
+        subtract(gaps->of_assignment, column_as(WIDE_LANES, column_from_warp(*in[0], w), 1, &spare[0]).wide,
+                 column_as(WIDE_LANES, column_from_warp(*in[1], w), 1, &spare[1]).wide, step->formula.width, fresh);
+        gaps->assignments |= fresh;
     }
 }
 
 static void compute(struct prober *p, const struct step *step, probe_set probes)
 {
-    struct column in[] = {p->slots[step->args[0]].column, p->slots[step->args[1]].column,
-                          p->slots[step->args[2]].column};
-    struct formula formula = formula_of(p->subject, step);
+    const struct column *in[] = {&p->slots[step->args[0]].column, &p->slots[step->args[1]].column,
+                                 &p->slots[step->args[2]].column};
+    const struct formula *formula = &step->formula;
     struct slot *result = &p->slots[step->result];
-    if (formula.kind >= VALUE_EQ && formula.kind <= VALUE_LT_S)
-        note_gaps(p, step, in, formula.width, probes);
+    if (formula->kind >= VALUE_EQ && formula->kind <= VALUE_LT_S)
+        note_gaps(p, step, probes);
     p->found.steps++;
-    if (in[0].lanes || in[1].lanes || in[2].lanes)
-        compute_column(&formula, overwrite(p, result, lanes_for(step->bits)), in, PROBE_WARPS);
+    if (in[0]->lanes | in[1]->lanes | in[2]->lanes)
+        compute_column(formula, overwrite(p, result, formula->lanes).room, in, (struct range){0, PROBE_WARPS});
     else
-        result->column = uniform_column(compute_one(&formula, in[0].same, in[1].same, in[2].same));
+        result->column = uniform_column(compute_one(formula, in[0]->same, in[1]->same, in[2]->same));
 }
 
 static struct column answer_alone(struct prober *p, const struct op *op, uint32_t index)
@@ -130,8 +136,10 @@ static struct column answer_alone(struct prober *p, const struct op *op, uint32_
     copy_column(column_in(numbers, WIDE_LANES), slot_of(p, offer)->column, PROBE_WARPS);
     for (uint32_t i = 0; i < PROBES && index; i++)
         numbers[i] = op_opcode(op) != OP_ELECT || p->threads[i / ASSIGNMENTS] % WARP_SIZE == 0;
+    for (uint32_t i = 0; i < PROBES && (is_mask || is_ballot); i++)
+        numbers[i] = is_mask || numbers[i] ? UINT32_MAX : 0;
     for (uint32_t i = 0; i < PROBES; i++)
-        numbers[i] = (is_mask || (is_ballot && numbers[i]) ? UINT32_MAX : numbers[i]) & mask;
+        numbers[i] &= mask;
     return column_in(numbers, WIDE_LANES);
 }
 
@@ -144,8 +152,10 @@ static struct column load(struct prober *p, const struct access *access, uint32_
     struct column bases = slot_of(p, value_split_offset(&p->kernel->values, access->address, &offset))->column;
     offset += (int64_t)index * (access->size / access->op->results.count);
     struct drawing drawing = drawing_for(p->subject, id, (uint64_t)offset);
-    for (uint32_t i = 0; i < PROBES; i++)
-        p->spare[i] = draw_word(&drawing, p->ctas[i % ASSIGNMENTS].assignment, column_at(bases, i));
+    union warp_room spare;
+    for (uint32_t w = 0; w < PROBE_WARPS; w++)
+        draw_words(&drawing, &p->dice, &p->spare[(size_t)w * WARP_SIZE],
+                   column_as(WIDE_LANES, column_from_warp(bases, w), 1, &spare).wide);
     p->found.steps += PROBES / 16;
     return column_in(p->spare, WIDE_LANES);
 }
@@ -276,12 +286,18 @@ static void expire_slots(struct prober *p, uint32_t lowest_step)
     }
 }
 
+WIDEST_VECTORS void add_to_some(int64_t totals[ASSIGNMENTS], uint32_t assignments, int64_t amount)
+{
+    for (uint64_t i = 0; i < ASSIGNMENTS; i++)
+        totals[i] += amount & -(int64_t)((uint64_t)assignments >> i & 1);
+}
+
 static void run_block(struct prober *p, block_id block, probe_set probes)
 {
     expire_slots(p, p->program->first_step[block]);
     p->found.blocks[block] |= probes;
-    for (uint32_t rest = p->block_costs[block] ? assignments_among(probes) : 0; rest; rest &= rest - 1)
-        p->found.costs[__builtin_ctz(rest)] += p->block_costs[block];
+    if (p->block_costs[block])
+        add_to_some(p->found.costs, assignments_among(probes), p->block_costs[block]);
     for (const struct step *step = &p->program->steps.items[p->program->first_step[block]]; step->kind != STEP_BRANCH;
          step++) {
         if (step->kind == STEP_OP)
@@ -320,8 +336,10 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                                  .split_ctas = arena_array(scratch, uint32_t, blocks),
                                  .split_warps = arena_array(scratch, uint32_t, blocks)}};
     p.spare = room_for_column(scratch, PROBE_WARPS);
-    for (uint32_t i = 0; i < ASSIGNMENTS; i++)
+    for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
         p.ctas[i] = place_cta(subject, shape, &assignments[i], 0, 1 + assignments[i].spans_ctas);
+        load_dice(&p.dice, i, &assignments[i]);
+    }
     vec_each (id, &program->leaves)
         set_value(&p, *id, leaf_column(&p, *id), p.live);
 

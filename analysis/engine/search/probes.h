@@ -33,7 +33,7 @@ struct probe_findings {
     probe_set trapped;
     input_set trapping;
     uint32_t *split_ctas, *split_warps; /* by block, a bit for each assignment */
-    uint32_t costs[ASSIGNMENTS];
+    int64_t costs[ASSIGNMENTS];
     uint64_t steps;
 };
 
@@ -48,12 +48,11 @@ static inline uint32_t assignments_among(probe_set set)
     return (uint32_t)(half | half >> ASSIGNMENTS);
 }
 
-/* How many of an assignment's probes are in the set. */
-static inline uint32_t probes_of(probe_set set, uint32_t assignment)
+void add_to_some(int64_t totals[ASSIGNMENTS], uint32_t assignments, int64_t amount);
+
+static inline bool has_probe_of(probe_set set, uint32_t assignment)
 {
-    const uint64_t ends = 1 | UINT64_C(1) << ASSIGNMENTS;
-    uint64_t sums = ((uint64_t)set >> assignment & ends) + ((uint64_t)(set >> 2 * ASSIGNMENTS) >> assignment & ends);
-    return (uint32_t)(sums + (sums >> ASSIGNMENTS));
+    return assignments_among(set) >> assignment & 1;
 }
 
 #endif

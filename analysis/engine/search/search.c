@@ -293,8 +293,7 @@ static void investigate(struct inquiry *inquiry)
     const struct facts *facts = subject->facts;
     struct exploration e = {.inquiry = inquiry, .reached = no_coverage(subject->kernel)};
     inquiry->checking = prepare_subject(subject);
-    e.probing = make_program(subject->facts,
-                             make_slice(facts, &subject->agenda, &subject->layout, TO_PROBE, (struct questions){0}));
+    e.probing = program_for(subject, TO_PROBE, (struct questions){0});
     subject->wanted_trips = find_wanted_trips(facts);
     e.forks = find_forks(subject, &e.untried_splits);
     update_targets(&e);
