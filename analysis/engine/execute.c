@@ -35,7 +35,10 @@ static void note_store(struct machine *m, const struct access *access, const str
 {
     if (!m->last_work)
         m->last_work = arena_array(m->arena, struct work, m->thread_count);
-    threads_each(thread, threads) m->last_work[thread] = (struct work){access->op, m->now};
+    struct work work = {access->op, m->now};
+    spans_each (span, threads)
+        for (struct work *each = &m->last_work[span.first], *end = each + span.count; each != end; each++)
+            *each = work;
     if (!may_be_shared(access))
         vec_each (data, &access->data)
             record_use(m, cell_of(m, *data), threads, access->op->site);

@@ -19,7 +19,7 @@ value_id make_plain(struct values *values, enum value_kind kind, unsigned bits, 
         const struct value *v = values->items;
         return value_constant(values, bits, arith(kind, v[a].bits, 0, v[a].number, v[b].number, v[c].number));
     }
-    return value_intern(values, (struct value){.kind = kind, .bits = (uint8_t)bits, .args = {a, b, c}});
+    return value_operation(values, kind, bits, a, b, c);
 }
 
 static value_id plain_binary(struct values *values, enum value_kind kind, value_id a, value_id b)
@@ -212,7 +212,9 @@ value_id make_extract(struct values *values, value_id a, unsigned lowest, unsign
 value_id make_resize(struct values *values, value_id a, unsigned bits, bool is_signed)
 {
     const struct value *value = value_at(values, a);
-    if (bits <= value->bits)
+    if (bits == value->bits)
+        return a;
+    if (bits < value->bits)
         return make_extract(values, a, 0, bits);
     if (value->kind == VALUE_ZEXT || (value->kind == VALUE_SEXT && is_signed))
         return convert(values, value->kind, bits, value->args[0], NO_VALUE);

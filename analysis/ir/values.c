@@ -1,7 +1,5 @@
 #include "analysis/ir/values.h"
 
-#include <string.h>
-
 const struct operation operations[VALUE_KIND_COUNT] = {
 #define OPERATION(id, name, arity, commutative) [VALUE_##id] = {name, arity, commutative},
     EACH_OPERATION(OPERATION)
@@ -14,45 +12,31 @@ struct value_slot {
     value_id id;
 };
 
-static uint32_t hash_of(const struct value *value)
-{
-    uint64_t head = pair_key(value->args[2], (uint32_t)value->kind << 8 | value->bits);
-    return (uint32_t)scramble(pair_key(value->args[0], value->args[1]) + 0x9e3779b1U * (head + 31 * value->number));
-}
-
-static bool same(const struct value *a, const struct value *b)
-{
-    return a->kind == b->kind && a->bits == b->bits && a->number == b->number &&
-           memcmp(a->args, b->args, sizeof a->args) == 0;
-}
-
-/* The slot that holds the value, or else the free one where it belongs. With no value, it is always a free one. */
-static struct value_slot *probe(const struct values *values, uint32_t hash, const struct value *value)
-{
-    uint32_t last = values->table_size - 1;
-    for (uint32_t i = hash & last;; i = (i + 1) & last) {
-        struct value_slot *slot = &values->table[i];
-        if (!slot->id || (value && slot->hash == hash && same(&values->items[slot->id], value)))
-            return slot;
-    }
-}
-
 static void resize_table(struct values *values, uint32_t size)
 {
-    const struct value_slot *old = values->table;
-    uint32_t old_size = values->table_size;
-    values->table = arena_array(values->arena, struct value_slot, size);
+    struct value_slot *table = arena_array(values->arena, struct value_slot, size);
+    for (uint32_t old = 0; old < values->table_size; old++) {
+        struct value_slot slot = values->table[old];
+        if (!slot.id)
+            continue;
+        uint32_t i = slot.hash & (size - 1);
+        while (table[i].id)
+            i = (i + 1) & (size - 1);
+        table[i] = slot;
+    }
+    values->table = table;
     values->table_size = size;
-    for (uint32_t i = 0; i < old_size; i++)
-        if (old[i].id)
-            *probe(values, old[i].hash, NULL) = old[i];
 }
 
-static value_id append(struct values *values, struct value value)
+/* Its fields are set one by one. To copy a struct that was just put together stalls the processor. */
+static inline struct value *append(struct values *values, enum value_kind kind, unsigned bits)
 {
-    value.site = values->site;
-    vec_push(values->arena, values, value);
-    return values->count - 1;
+    vec_push(values->arena, values, (struct value){0});
+    struct value *value = vec_last(values);
+    value->kind = kind;
+    value->bits = (uint8_t)bits;
+    value->site = values->site;
+    return value;
 }
 
 void values_init(struct values *values, struct arena *arena, uint32_t expected)
@@ -64,36 +48,67 @@ void values_init(struct values *values, struct arena *arena, uint32_t expected)
         size *= 2;
     resize_table(values, size);
 
-    append(values, (struct value){.kind = VALUE_NONE, .bits = 1});
+    append(values, VALUE_NONE, 1);
     value_constant(values, 1, 0);
     value_constant(values, 1, 1);
 }
 
-value_id value_intern(struct values *values, struct value value)
+static value_id later(const struct values *values, value_id operand, value_id anchor)
+{
+    return values->items[operand].anchor > anchor ? values->items[operand].anchor : anchor;
+}
+
+__attribute__((always_inline)) static inline value_id intern(struct values *values, enum value_kind kind, unsigned bits,
+                                                             value_id a, value_id b, value_id c, uint64_t number)
 {
     if (values->count >= values->table_size / 2)
         resize_table(values, 2 * values->table_size);
-    uint32_t hash = hash_of(&value);
-    struct value_slot *slot = probe(values, hash, &value);
-    if (slot->id)
-        return slot->id;
-    for (unsigned i = 0; i < operations[value.kind].arity; i++)
-        if (values->items[value.args[i]].anchor > value.anchor)
-            value.anchor = values->items[value.args[i]].anchor;
-    *slot = (struct value_slot){hash, append(values, value)};
-    return slot->id;
+    uint32_t hash =
+        (uint32_t)scramble(pair_key(a, b) + 0x9e3779b1U * (pair_key(c, (uint32_t)kind << 8 | bits) + 31 * number));
+    uint32_t last = values->table_size - 1, i = hash & last;
+    for (; values->table[i].id; i = (i + 1) & last) {
+        const struct value *known = &values->items[values->table[i].id];
+        if (values->table[i].hash == hash && known->kind == kind && known->bits == bits && known->number == number &&
+            known->args[0] == a && known->args[1] == b && known->args[2] == c)
+            return values->table[i].id;
+    }
+    struct value *value = append(values, kind, bits);
+    value->args[0] = a;
+    value->args[1] = b;
+    value->args[2] = c;
+    value->number = number;
+    if (value_is_operation(value))
+        value->anchor = later(values, a, later(values, b, later(values, c, NO_VALUE)));
+    values->table[i] = (struct value_slot){hash, values->count - 1};
+    return values->count - 1;
 }
 
-value_id value_unique(struct values *values, struct value value)
+value_id value_intern(struct values *values, struct value value)
 {
-    value.anchor = values->count;
-    return append(values, value);
+    uint32_t known = values->count;
+    value_id id = intern(values, value.kind, value.bits, value.args[0], value.args[1], value.args[2], value.number);
+    if (id >= known) {
+        values->items[id].is_pointer = value.is_pointer;
+        values->items[id].is_float = value.is_float;
+    }
+    return id;
+}
+
+value_id value_operation(struct values *values, enum value_kind kind, unsigned bits, value_id a, value_id b, value_id c)
+{
+    return intern(values, kind, bits, a, b, c, 0);
 }
 
 value_id value_constant(struct values *values, unsigned bits, uint64_t number)
 {
-    return value_intern(
-        values, (struct value){.kind = VALUE_CONSTANT, .bits = (uint8_t)bits, .number = number & bit_mask(bits)});
+    return intern(values, VALUE_CONSTANT, bits, NO_VALUE, NO_VALUE, NO_VALUE, number & bit_mask(bits));
+}
+
+value_id value_unique(struct values *values, struct value value)
+{
+    vec_push(values->arena, values, value);
+    vec_last(values)->site = values->site;
+    return vec_last(values)->anchor = values->count - 1;
 }
 
 value_id value_split_not(const struct values *values, value_id id, bool *negated)

@@ -63,6 +63,8 @@ void values_init(struct values *values, struct arena *arena, uint32_t expected);
 
 /* The one value equal to `value`, which is taken as it is. */
 value_id value_intern(struct values *values, struct value value);
+value_id value_operation(struct values *values, enum value_kind kind, unsigned bits, value_id a, value_id b,
+                         value_id c);
 
 /* A phi or a result: equal to no other value. */
 value_id value_unique(struct values *values, struct value value);

@@ -182,6 +182,8 @@ static uint32_t count_alike(const struct machine *m, uint32_t first, uint32_t en
 WIDEST_VECTORS static void hand_out(struct machine *m, uint32_t first, uint32_t count, struct vector_clock *clock)
 {
     struct vector_clock **clocks = &m->order->of_thread[first], *old = clocks[0];
+    for (uint32_t cta = cta_of_thread(m, first); cta <= cta_of_thread(m, first + count - 1); cta++)
+        m->order->meetings[cta].is_outdated |= clock != old;
     clock->owners += count;
     old->owners -= count - 1;
     clock_drop(m, &old);
@@ -243,6 +245,12 @@ void acquire(struct machine *m, const struct threads *threads, struct vector_clo
     spend(m, 2 * (uint64_t)m->warps);
 }
 
+void acquire_alone(struct machine *m, uint32_t thread, struct vector_clock *clock)
+{
+    m->order->meetings[cta_of_thread(m, thread)].is_outdated |= clock != NULL;
+    clock_join(m, &m->order->of_thread[thread], clock);
+}
+
 static void adopt(struct machine *m, const struct threads *threads, struct vector_clock *clock)
 {
     spans_each (span, threads) {
@@ -254,6 +262,7 @@ static void adopt(struct machine *m, const struct threads *threads, struct vecto
     if (threads_count(threads) == volume(m->trial->shape.cta)) {
         struct meeting *meeting = &m->order->meetings[cta_of_thread(m, threads_first(threads))];
         meeting->time = m->now;
+        meeting->is_outdated = false;
         clock_share(m, &meeting->clock, clock);
     }
 }
@@ -270,12 +279,6 @@ void synchronise(struct machine *m, const struct threads *threads)
     release_into(m, &common, threads);
     adopt(m, threads, common);
     clock_drop(m, &common);
-}
-
-bool knows_only_meeting(const struct machine *m, uint32_t cta)
-{
-    return are_all(&m->order->of_thread[(size_t)cta * threads_per_cta(m)], volume(m->trial->shape.cta),
-                   m->order->meetings[cta].clock);
 }
 
 static enum queue queue_of_group(enum opcode opcode)

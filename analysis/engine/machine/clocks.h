@@ -29,6 +29,7 @@ struct vector_clock {
 struct meeting {
     uint32_t time;
     struct vector_clock *clock;
+    bool is_outdated; /* some thread may have learnt more since */
 };
 
 struct order_state {
@@ -80,12 +81,16 @@ struct vector_clock *clock_of_shared(struct machine *m, struct vector_clock *clo
 void release_into(struct machine *m, struct vector_clock **into, const struct threads *threads);
 void acquire(struct machine *m, const struct threads *threads, struct vector_clock *clock);
 void synchronise(struct machine *m, const struct threads *threads);
+void acquire_alone(struct machine *m, uint32_t thread, struct vector_clock *clock);
 
 /* As `acquire`, for threads of one block that have each released into the clock. */
 void meet(struct machine *m, const struct threads *threads, struct vector_clock *clock);
 
 /* Whether no thread of the block has learnt anything since its last meeting. */
-bool knows_only_meeting(const struct machine *m, uint32_t cta);
+static inline bool knows_only_meeting(const struct machine *m, uint32_t cta)
+{
+    return !m->order->meetings[cta].is_outdated;
+}
 
 void run_async_group(struct machine *m, const struct op *op, const struct threads *threads);
 

@@ -46,7 +46,7 @@ void load_contents(struct machine *m, const struct touch *touch, bool is_global,
     }
 }
 
-static struct word operand_word(const struct machine *m, const struct touch *touch, uint32_t index)
+ALWAYS_INLINE struct word operand_word(const struct machine *m, const struct touch *touch, uint32_t index)
 {
     const struct access *access = touch->access;
     value_id value = index < access->data.count ? access->data.items[index] : NO_VALUE;

@@ -106,13 +106,13 @@ static struct range part_within(const struct rows *rows, const struct row *row, 
 static void blame_strays(struct machine *m, struct visit *visit, const struct rows *rows, const struct row *row,
                          struct range part)
 {
-    bool is_of_note = is_overrun_of_note(visit, visit->region);
+    bool is_of_note = is_overrun_of_note(visit, visit->route->region);
     for (uint32_t i = 0; i < row->count && visit->checks_place; i++) {
         uint32_t offset = row_offset(rows, row, i);
         if (i - part.first >= part.count && (is_of_note || (int32_t)offset < 0)) {
             visit->touch.thread = row->thread + i;
             visit->touch.root_offset = sign_extend(offset & bit_mask(RANK_SHIFT), RANK_SHIFT);
-            blame_overrun(m, visit, visit->region);
+            blame_overrun(m, visit, visit->route->region);
         }
     }
 }
@@ -122,7 +122,7 @@ static struct rows keep_inside(struct machine *m, struct visit *visit, const str
 {
     struct rows inside = {m->memory->spare_rows, .shift_by = all->shift_by};
     vec_each (row, all) {
-        struct range part = part_within(all, row, (int64_t)visit->region->size - visit->touch.size);
+        struct range part = part_within(all, row, (int64_t)visit->route->region->size - visit->touch.size);
         if (part.count)
             append_row(&inside, (struct row){row_address(row, part.first), row->stride,
                                              (uint16_t)(row->thread + part.first), (uint16_t)part.count});
@@ -135,7 +135,14 @@ static struct rows keep_inside(struct machine *m, struct visit *visit, const str
 
 static bool is_written(const struct area *area, uint32_t offset, uint32_t size)
 {
-    return !memchr(&area->written[offset >> area->shift], false, size >> area->shift);
+    enum { FEW = 4 };
+    const bool *written = &area->written[offset >> area->shift];
+    uint32_t count = size >> area->shift;
+    if (count > FEW)
+        return !memchr(written, false, count);
+    while (count && written[count - 1])
+        count--;
+    return !count;
 }
 
 /* False too if the addresses are so far apart that a look at each is cheaper. */
@@ -150,13 +157,13 @@ static bool is_span_written(const struct touch *touch, const struct rows *rows, 
 static uint32_t seek_unwritten(const struct touch *touch, const struct rows *rows, const struct row *row,
                                uint32_t index)
 {
-    const struct area *area = touch->area;
-    if (!index && is_dense(row, touch->size) && is_written(area, row_offset(rows, row, 0), row->count * touch->size))
-        return row->count;
-    for (; index < row->count; index++)
-        for (uint32_t granule = 0; granule < touch->size >> area->shift; granule++)
-            if (!area->written[(row_offset(rows, row, index) >> area->shift) + granule])
-                return index;
+    const bool *written = touch->area->written;
+    uint32_t shift = touch->area->shift, size = touch->size, offset = row_offset(rows, row, index), end = row->count;
+    if (!index && is_dense(row, size) && is_written(touch->area, offset, end * size))
+        return end;
+    for (uint32_t stride = (uint32_t)row->stride; index < end; index++, offset += stride)
+        if (size >> shift == 1 ? !written[offset >> shift] : !is_written(touch->area, offset, size))
+            break;
     return index;
 }
 
@@ -181,21 +188,21 @@ static bool is_plain(const struct visit *visit)
 {
     const struct access *access = visit->touch.access;
     bool is_simple = access->footprint == FOOTPRINT_PLAIN || access->footprint == FOOTPRINT_ROWS;
-    return visit->region && access->space == SPACE_SHARED && is_simple && !access->extent && !visit->delivery &&
+    return visit->route->region && access->space == SPACE_SHARED && is_simple && !access->extent && !visit->delivery &&
            access->kind != ACCESS_ATOMIC && access->order == ORDER_WEAK && !visit->compares;
 }
 
 static bool fast_access_in_cta(struct machine *m, struct visit *visit, const struct threads *threads, uint32_t cta)
 {
     struct touch *touch = &visit->touch;
-    const struct region *region = visit->region;
+    const struct region *region = visit->route->region;
     struct gather *gather = gather_for(m, visit, threads);
     struct rows rows = gather->rows;
     struct span span = gather->span;
     if (!rows.count)
         return true;
     bool is_clustered = volume(m->trial->shape.cluster) > 1;
-    rows.shift_by = (uint32_t)visit->offset - region->base - (touch->access->is_generic ? SHARED_WINDOW : 0) -
+    rows.shift_by = (uint32_t)visit->route->offset - region->base - (touch->access->is_generic ? SHARED_WINDOW : 0) -
                     (is_clustered ? cta << RANK_SHIFT : 0);
     bool strays = (span.lowest + rows.shift_by) + span.length + touch->size > region->size;
     if (((span.lowest + rows.shift_by) | span.differing) & (touch->size - 1) || (strays && is_clustered))

@@ -262,7 +262,10 @@ void read_flag(struct machine *m, const struct access *access, uint32_t thread, 
     for (enum reach reach = OWN_CTA; reach <= ANY_CTA; reach++) {
         bool at_once = m->trial->added_fences & ACQUIRE_FENCE ||
                        (order_acquires(access->order) && reach_of(m, access->scope) >= reach);
-        clock_join(m, at_once ? &m->order->of_thread[thread] : &m->order->pending[reach][thread], released[reach]);
+        if (at_once)
+            acquire_alone(m, thread, released[reach]);
+        else
+            clock_join(m, &m->order->pending[reach][thread], released[reach]);
     }
 }
 

@@ -11,7 +11,7 @@ static bool is_plain(const struct visit *visit)
     const struct access *access = visit->touch.access;
     return access->footprint == FOOTPRINT_PLAIN && !access->extent && access->queue == QUEUE_NONE &&
            access->kind != ACCESS_ATOMIC && access->order == ORDER_WEAK && access->size <= PAGE_BYTES &&
-           visit->checks_races && !visit->compares && !(visit->variable && visit->variable->size);
+           visit->checks_races && !visit->compares && !(visit->route->variable && visit->route->variable->size);
 }
 
 /* Adds the access's offset. Returns whether all addresses are then aligned, and none is null or wraps round. */
@@ -19,10 +19,10 @@ static bool place_rows(const struct visit *visit, struct rows *rows)
 {
     bool are_in_order = true;
     vec_each (row, rows) {
-        row->address = (row->address + visit->offset) & visit->mask;
+        row->address = (row->address + visit->route->offset) & visit->route->mask;
         uint64_t last = row_address(row, row->count - 1U), lowest = row->stride < 0 ? last : row->address;
         uint64_t highest = row->stride < 0 ? row->address : last;
-        are_in_order &= LOWEST_GLOBAL <= lowest && lowest <= highest && highest <= visit->mask &&
+        are_in_order &= LOWEST_GLOBAL <= lowest && lowest <= highest && highest <= visit->route->mask &&
                         !((row->address | (uint32_t)row->stride) & (visit->touch.size - 1));
     }
     return are_in_order;
@@ -38,7 +38,7 @@ static void touch_page(struct machine *m, struct visit *visit, struct row part)
     struct touch *touch = &visit->touch;
     uint64_t start = part.address - part.address % PAGE_BYTES;
     struct rows rows = {&part, 1, part.count, 0 - (uint32_t)start};
-    struct area *page = touch->area = global_page(m, start, visit->page_shift);
+    struct area *page = touch->area = global_page(m, start, visit->route->page_shift);
     bool reads = touch->access->kind == ACCESS_READ;
     touch->area_offset = (int64_t)(start - number_at(m, touch->root, part.thread));
     shadow_rows(m, touch, &rows);

@@ -23,22 +23,15 @@ void memory_start(struct machine *m)
     m->memory->history = arena_array(m->arena, struct access_history, m->facts->accesses.count);
 }
 
-static const struct cell *base_of(const struct machine *m, const struct access *access, int64_t *offset)
-{
-    return cell_of(m, value_split_offset(&m->kernel->values, access->address, offset));
-}
-
 uint64_t address_at(const struct machine *m, const struct access *access, uint32_t thread)
 {
-    int64_t offset;
-    uint64_t base = cell_at(base_of(m, access, &offset), thread);
-    return (base + (uint64_t)offset) & bit_mask(kernel_value(m->kernel, access->address)->bits);
+    const struct route *route = route_of(m->subject, access);
+    return (number_at(m, route->base, thread) + route->offset) & route->mask;
 }
 
 origin_set address_origin(const struct machine *m, const struct access *access)
 {
-    int64_t offset;
-    return base_of(m, access, &offset)->origin | cell_of(m, access->extent)->origin;
+    return cell_of(m, route_of(m->subject, access)->base)->origin | cell_of(m, access->extent)->origin;
 }
 
 uint32_t cta_of_address(const struct machine *m, uint64_t address, uint32_t thread)
@@ -99,7 +92,7 @@ static bool is_repeat(struct machine *m, struct visit *visit, const struct threa
         *history = (struct access_history){1, true, history->version, thread_count};
     if (access->space == SPACE_GLOBAL || access->space == SPACE_CONST)
         return history->visits > visits_checked(m, access) && !access_is_strong(access) &&
-               !(visit->checks_place && visit->variable);
+               !(visit->checks_place && visit->route->variable);
     return same && access->kind == ACCESS_READ && !visit->checks_races && !visit->wants_results;
 }
 
@@ -112,25 +105,18 @@ static bool is_in_order_anyway(const struct machine *m, const struct access *acc
 
 static struct visit start_visit(struct machine *m, const struct access *access, const struct delivery *delivery)
 {
-    int64_t offset;
-    const struct cell *base = base_of(m, access, &offset);
+    const struct route *route = route_of(m->subject, access);
     check_set checks = checks_of(m, access->op);
-    const struct region *region = region_of_root(&m->subject->layout, access->root);
     const bool *compared = m->program->slice.questions.compared;
     bool compares = compared && compared[op_id(m->kernel, access->op)] && access_writes(access);
-    uint32_t narrowest = access->root && !region ? map_get(&m->subject->layout.pointers, access->root) : 0;
     return (struct visit){
         .touch = {.access = access,
                   .size = access->size,
                   .issued_at = delivery ? delivery->issued_at : 0,
                   .is_chosen_by_data = compares && stores_choice_of_data(m->facts, access)},
         .delivery = delivery,
-        .region = region,
-        .variable = access->root ? root_variable(m->kernel, access->root) : NULL,
-        .page_shift = narrowest ? narrowest - 1 : 0,
-        .base = base,
-        .offset = (uint64_t)offset,
-        .mask = bit_mask(kernel_value(m->kernel, access->address)->bits),
+        .route = route,
+        .base = cell_of(m, route->base),
         .origin = address_origin(m, access),
         .checks_place = checks & CHECK_PLACE,
         .checks_races = checks & CHECK_RACES && !is_in_order_anyway(m, access) &&
@@ -153,12 +139,13 @@ bool run_access(struct machine *m, const struct access *access, const struct thr
                           !m->subject->agenda.waits.polls[op_id(m->kernel, access->op)];
     if (delivery && delivery->size)
         return run_rest_of_copy(m, &visit, threads_first(threads));
-    bool is_global = space_of(access, thread_address(&visit, threads_first(threads))) == SPACE_GLOBAL;
+    uint64_t first_address = access->space == SPACE_GENERIC ? thread_address(&visit, threads_first(threads)) : 0;
+    bool is_global = space_of(access, first_address) == SPACE_GLOBAL;
     bool is_lost = visit.origin & FROM_STAND_IN && !(visit.origin & FROM_DATA);
     record_use(m, visit.base, threads, access->op->site);
     if (access->kind == ACCESS_WRITE && !is_global && access->space != SPACE_LOCAL &&
         visit.origin & (FROM_DATA | FROM_STAND_IN))
-        make_murky(m, visit.region);
+        make_murky(m, visit.route->region);
     if (is_lost || access->footprint != FOOTPRINT_PLAIN)
         guess_results(m, access->op, threads);
     if (is_lost) {

@@ -90,14 +90,14 @@ static void draw_result(struct machine *m, value_id id, const struct cell *base,
 void draw_memory(struct machine *m, const struct access *access, const struct threads *threads)
 {
     const struct op *op = access->op;
-    int64_t offset;
-    const struct cell *base = cell_of(m, value_split_offset(&m->kernel->values, access->address, &offset));
+    const struct route *route = route_of(m->subject, access);
+    uint64_t offset = route->offset;
     for (uint32_t i = 0; i < op->results.count; i++, offset += access->size / op->results.count) {
         value_id id = op->results.first + i;
         if (has_number(m, id) && m->subject->inputs.of_value[id] != NO_INPUT)
             set_leaf(m, id, threads);
         else if (has_number(m, id))
-            draw_result(m, id, base, (uint64_t)offset, threads);
+            draw_result(m, id, cell_of(m, route->base), offset, threads);
     }
 }
 

@@ -135,10 +135,9 @@ undefined_id undefined_by(const struct machine *m, const struct fault *fault)
     return m->program->slice.questions.follows_undefined ? (undefined_id)(fault - m->outcome.faults.items + 1) : 0;
 }
 
-void record_use(struct machine *m, const struct cell *cell, const struct threads *threads, const struct site *site)
+void record_undefined_use(struct machine *m, const struct cell *cell, const struct threads *threads,
+                          const struct site *site)
 {
-    if (!cell->has_undefined)
-        return;
     threads_each(thread, threads)
     {
         struct fault *fault = cell->undefined[thread] ? &m->outcome.faults.items[cell->undefined[thread] - 1] : NULL;

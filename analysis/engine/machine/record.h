@@ -34,7 +34,15 @@ void record_parting(struct machine *m, block_id block, const struct threads *all
 
 undefined_id undefined_by(const struct machine *m, const struct fault *fault);
 
+void record_undefined_use(struct machine *m, const struct cell *cell, const struct threads *threads,
+                          const struct site *site);
+
 /* An undefined number in any of these threads matters here. */
-void record_use(struct machine *m, const struct cell *cell, const struct threads *threads, const struct site *site);
+static inline void record_use(struct machine *m, const struct cell *cell, const struct threads *threads,
+                              const struct site *site)
+{
+    if (cell->has_undefined)
+        record_undefined_use(m, cell, threads, site);
+}
 
 #endif

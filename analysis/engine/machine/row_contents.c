@@ -32,8 +32,8 @@ ALWAYS_INLINE void get_numbers(struct column numbers, const uint8_t *bytes, stru
             memcpy((char *)numbers.room + (size_t)row.thread * size, &bytes[row_offset(&rows, &row, 0)],
                    (size_t)row.count * size);
         else
-            for (uint32_t i = 0; i < row.count; i++)
-                column_put(numbers, row.thread + i, get_number(&bytes[row_offset(&rows, &row, i)], size) & mask);
+            offsets_each (offset, thread, &rows, &row)
+                column_put(numbers, thread, get_number(&bytes[offset], size) & mask);
     }
 }
 
@@ -41,10 +41,10 @@ static void pass_undefined(struct machine *m, struct cell *cell, const struct ar
                            uint32_t size, undefined_id unwritten)
 {
     vec_each (row, rows) {
-        for (uint32_t i = 0; i < row->count; i++) {
-            struct word word = read_word(area, row_offset(rows, row, i), size);
+        offsets_each (offset, thread, rows, row) {
+            struct word word = read_word(area, offset, size);
             if (word.undefined || (!word.written && unwritten))
-                cell_undefine(m, cell, row->thread + i, word.undefined ? word.undefined : unwritten);
+                cell_undefine(m, cell, thread, word.undefined ? word.undefined : unwritten);
         }
     }
 }
@@ -83,8 +83,8 @@ static void fill_granules(uint8_t *restrict granules, unsigned shift, struct row
             continue;
         }
         for (uint32_t part = 0; part < size; part += 1U << shift)
-            for (uint32_t i = 0; i < row->count; i++)
-                granules[(row_offset(&rows, row, i) + part) >> shift] = byte;
+            offsets_each (offset, thread, &rows, row)
+                granules[(offset + part) >> shift] = byte;
     }
 }
 
@@ -101,8 +101,8 @@ ALWAYS_INLINE void put_numbers(uint8_t *restrict bytes, struct column numbers, s
             memcpy(&bytes[row_offset(&rows, row, 0)], (const char *)numbers.room + (size_t)row->thread * size,
                    (size_t)row->count * size);
         else
-            for (uint32_t i = 0; i < row->count; i++)
-                put_number(&bytes[row_offset(&rows, row, i)], size, column_at(numbers, row->thread + i));
+            offsets_each (offset, thread, &rows, row)
+                put_number(&bytes[offset], size, column_at(numbers, thread));
     }
 }
 
@@ -128,8 +128,8 @@ static void store_element(struct machine *m, struct area *area, value_id value, 
         make_up_numbers(numbers, *rows, m->now, data_mask(&m->trial->assignment));
     if (m->program->slice.questions.follows_undefined || size < 1U << area->shift) {
         vec_each (row, rows)
-            for (uint32_t i = 0, thread = row->thread; i < row->count; i++, thread++)
-                write_word(area, row_offset(rows, row, i), size,
+            offsets_each (offset, thread, rows, row)
+                write_word(area, offset, size,
                            (struct word){column_at(numbers, thread), origin, undefined_at(cell, thread)});
         return;
     }

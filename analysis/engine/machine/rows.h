@@ -29,6 +29,12 @@ static inline uint32_t row_offset(const struct rows *rows, const struct row *row
     return (uint32_t)row_address(row, index) + rows->shift_by;
 }
 
+/* Visits the threads of a row, each with its offset. */
+#define offsets_each(offset, each, rows, row)                                                                          \
+    for (uint32_t offset = row_offset(rows, row, 0), offset##_step = (uint32_t)(row)->stride, each = (row)->thread,    \
+                  each##_end = each + (row)->count;                                                                    \
+         each != each##_end; each++, offset += offset##_step)
+
 /* Whether accesses of that size by its threads make one unbroken run of bytes. */
 static inline bool is_dense(const struct row *row, uint32_t size)
 {

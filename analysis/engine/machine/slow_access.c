@@ -155,7 +155,7 @@ static void touch_global_run(struct machine *m, struct visit *visit, uint64_t ad
     struct touch *touch = &visit->touch;
     uint32_t rest = touch->size;
     for (uint32_t page = 0; rest && page < PAGES_FOLLOWED && address >= LOWEST_GLOBAL && visit->checks_races; page++) {
-        touch->area = global_page(m, address, visit->page_shift);
+        touch->area = global_page(m, address, visit->route->page_shift);
         touch->offset = (uint32_t)(address % PAGE_BYTES);
         touch->size = rest < PAGE_BYTES - touch->offset ? rest : PAGE_BYTES - touch->offset;
         touch_bytes(m, visit, SPACE_GLOBAL);
@@ -169,7 +169,7 @@ static void touch_global(struct machine *m, struct visit *visit, uint64_t addres
 {
     struct touch *touch = &visit->touch;
     const struct access *access = touch->access;
-    const struct variable *variable = visit->variable;
+    const struct variable *variable = visit->route->variable;
     touch->root = access->root;
     touch->root_offset = (int64_t)(address - number_at(m, access->root, touch->thread));
     if (variable && variable->size && (uint64_t)touch->root_offset > variable->size - touch->size) {
@@ -187,7 +187,7 @@ static void touch_global(struct machine *m, struct visit *visit, uint64_t addres
     bool keeps = access_is_strong(access) || visit->compares;
     if (address < LOWEST_GLOBAL || touch->size > PAGE_BYTES || (!visit->checks_races && !access_is_strong(access)))
         return;
-    touch->area = global_page(m, address, visit->page_shift);
+    touch->area = global_page(m, address, visit->route->page_shift);
     touch->offset = (uint32_t)(address % PAGE_BYTES);
     if (keeps)
         need_contents(m, touch->area);
@@ -206,7 +206,8 @@ static void touch_region(struct machine *m, struct visit *visit, enum space spac
     struct touch *touch = &visit->touch;
     uint32_t own = space == SPACE_LOCAL ? touch->thread : cta_of_thread(m, touch->thread), owner = own;
     uint32_t place = shared_offset(address);
-    const struct region *region = visit->region ? visit->region : region_at(&m->subject->layout, space, place);
+    const struct region *region =
+        visit->route->region ? visit->route->region : region_at(&m->subject->layout, space, place);
     visit->is_lost |= !region && space == SPACE_SHARED && !(visit->origin & FROM_DATA);
     if (!region || region->space != space)
         return;

@@ -13,11 +13,8 @@ enum {
 struct visit {
     struct touch touch; /* of the thread whose turn it is */
     const struct delivery *delivery;
-    const struct region *region;     /* that the root names, or NULL */
-    const struct variable *variable; /* likewise */
-    unsigned page_shift;             /* of the granules in global memory */
+    const struct route *route;
     const struct cell *base;
-    uint64_t offset, mask;
     origin_set origin;
     bool checks_place, checks_races, checks_unwritten;
     bool wants_results, is_flag;
@@ -48,7 +45,7 @@ enum space space_of(const struct access *access, uint64_t address);
 
 static inline uint64_t thread_address(const struct visit *visit, uint32_t thread)
 {
-    return (cell_at(visit->base, thread) + visit->offset) & visit->mask;
+    return (cell_at(visit->base, thread) + visit->route->offset) & visit->route->mask;
 }
 
 #endif

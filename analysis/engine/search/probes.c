@@ -148,10 +148,10 @@ static struct column load(struct prober *p, const struct access *access, uint32_
     value_id id = access->op->results.first + index;
     if (p->subject->inputs.of_value[id] != NO_INPUT)
         return leaf_column(p, id);
-    int64_t offset;
-    struct column bases = slot_of(p, value_split_offset(&p->kernel->values, access->address, &offset))->column;
-    offset += (int64_t)index * (access->size / access->op->results.count);
-    struct drawing drawing = drawing_for(p->subject, id, (uint64_t)offset);
+    const struct route *route = route_of(p->subject, access);
+    struct column bases = slot_of(p, route->base)->column;
+    struct drawing drawing =
+        drawing_for(p->subject, id, route->offset + (uint64_t)index * (access->size / access->op->results.count));
     union warp_room spare;
     for (uint32_t w = 0; w < PROBE_WARPS; w++)
         draw_words(&drawing, &p->dice, &p->spare[(size_t)w * WARP_SIZE],

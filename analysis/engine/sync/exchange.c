@@ -11,6 +11,7 @@ struct party {
     uint32_t thread, warp;
     uint32_t mask;    /* as the instruction gives it */
     uint32_t present; /* those in the mask that take part */
+    bool is_in_step;  /* they are all at this op */
 };
 
 struct answer {
@@ -20,9 +21,9 @@ struct answer {
     undefined_id undefined;
 };
 
-static const struct cell *offer_of(const struct machine *m, uint32_t thread)
+static const struct cell *offer_of(const struct machine *m, const struct party *party, uint32_t thread)
 {
-    return cell_of(m, op_operand(m->waiting_at[thread], 1));
+    return cell_of(m, op_operand(party->is_in_step ? party->op : m->waiting_at[thread], 1));
 }
 
 /* `index` and `c` are the instruction's operands b and c. */
@@ -54,7 +55,7 @@ static struct answer shuffle(struct machine *m, const struct party *party)
     }
     if (!(party->present & lane_bit(source)))
         source = party->thread;
-    const struct cell *offer = offer_of(m, source);
+    const struct cell *offer = offer_of(m, party, source);
     answer.number = cell_at(offer, source);
     answer.origin |= offer->origin;
     answer.undefined = answer.undefined ? answer.undefined : undefined_at(offer, source);
@@ -76,24 +77,40 @@ static uint64_t combine(const struct mnemonic *mnemonic, uint64_t a, uint64_t b)
     }
 }
 
+/* Returns the partners whose offer is true, or for a match equal to the party's. The answer gets their total. */
+static uint32_t tally(const struct machine *m, const struct party *party, struct answer *answer)
+{
+    const struct mnemonic *mnemonic = party->op->mnemonic;
+    const struct cell *own = offer_of(m, party, party->thread);
+    if (party->is_in_step && mnemonic->opcode != OP_REDUX) {
+        answer->origin = own->origin;
+        return party->present &
+               (mnemonic->opcode == OP_MATCH ? ~lanes_other_than(own->numbers, party->warp, cell_at(own, party->thread))
+                                             : true_lanes(own->numbers, party->warp));
+    }
+    uint32_t agreeing = 0, first = lowest_thread(party->warp, party->present);
+    bits_each (thread, party->warp, party->present) {
+        const struct cell *cell = offer_of(m, party, thread);
+        uint64_t offer = cell_at(cell, thread);
+        answer->origin |= cell->origin;
+        if (mnemonic->opcode == OP_REDUX && !answer->undefined)
+            answer->undefined = undefined_at(cell, thread);
+        agreeing |=
+            (mnemonic->opcode == OP_MATCH ? offer == cell_at(own, party->thread) : offer != 0) ? lane_bit(thread) : 0;
+        answer->number = thread == first ? offer : combine(mnemonic, answer->number, offer);
+    }
+    return agreeing;
+}
+
 static struct answer poll_partners(const struct machine *m, const struct party *party)
 {
     const struct mnemonic *mnemonic = party->op->mnemonic;
-    uint64_t own = cell_at(offer_of(m, party->thread), party->thread), total = 0;
-    uint32_t agreeing = 0, first = lowest_thread(party->warp, party->present);
     struct answer answer = {0};
-    bits_each (thread, party->warp, party->present) {
-        uint64_t offer = cell_at(offer_of(m, thread), thread);
-        answer.origin |= offer_of(m, thread)->origin;
-        if (mnemonic->opcode == OP_REDUX && !answer.undefined)
-            answer.undefined = undefined_at(offer_of(m, thread), thread);
-        agreeing |= (mnemonic->opcode == OP_MATCH ? offer == own : offer != 0) ? lane_bit(thread) : 0;
-        total = thread == first ? offer : combine(mnemonic, total, offer);
-    }
+    uint32_t agreeing = tally(m, party, &answer);
     answer.predicate = agreeing == party->present;
     if (mnemonic->opcode == OP_REDUX)
-        answer.number = total;
-    else if (mnemonic->opcode == OP_MATCH)
+        return answer;
+    if (mnemonic->opcode == OP_MATCH)
         answer.number = mnemonic->mode == MODE_ANY || answer.predicate ? agreeing : 0;
     else if (mnemonic->mode == MODE_BALLOT)
         answer.number = agreeing;
@@ -222,6 +239,7 @@ static void give_answers(struct machine *m, const struct op *op, const struct th
     for (uint32_t w = 0; w < m->warps; w++) {
         for (uint32_t rest = threads->warp[w], lanes; rest; rest &= ~lanes) {
             struct party party = party_of(m, op, lowest_thread(w, rest), all);
+            party.is_in_step = threads->warp[w] == all->warp[w];
             lanes = lane_bit(party.thread);
             if (is_common && party.mask & lanes)
                 lanes |=
@@ -270,7 +288,5 @@ void exchange(struct machine *m, const struct threads *threads)
 
 void exchange_at(struct machine *m, const struct op *op, const struct threads *threads)
 {
-    if (needs_answers(m, op))
-        note_waiting(m, threads, op);
     serve(m, op, threads, threads);
 }

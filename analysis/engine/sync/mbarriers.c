@@ -224,8 +224,7 @@ bool run_mbarrier(struct machine *m, const struct op *op, const struct threads *
     if (has_result)
         cell_open(m, op->results.first, threads, 0);
 
-    int64_t offset;
-    const struct cell *base = cell_of(m, value_split_offset(&m->kernel->values, access->address, &offset));
+    const struct cell *base = cell_of(m, route_of(m->subject, access)->base);
     struct threads rest, same;
     for (threads_copy(&rest, threads); threads_any(&rest); threads_remove(&rest, &same)) {
         uint64_t address = cell_at(base, threads_first(&rest));
