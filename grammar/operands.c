@@ -158,13 +158,14 @@ static bool expects_label(const struct builder *b)
 
 void push_name(struct builder *b, struct word word)
 {
+    static const struct operand plain_register = {.kind = OPERAND_REGISTER};
     const struct binding *range;
     uint32_t number;
     if (expects_label(b)) {
         use_label(b, word);
         push_operand(b, (struct operand){.kind = OPERAND_LABEL});
     } else if ((range = names_find_range(&b->names, word, &number))) {
-        push_operand(b, (struct operand){.kind = OPERAND_REGISTER});
+        push_operand(b, plain_register);
         top(b)->reg = member_register(b, range, number, word);
     } else {
         push_operand(b, resolve_name(b, names_intern(&b->names, word), word.offset));

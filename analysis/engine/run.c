@@ -84,7 +84,8 @@ static struct range stretch_of(const struct threads *threads)
 /* Holds back the first thread that comes to an atomic whose result matters, so that another one wins. */
 static bool yield_first(struct machine *m, const struct op *op)
 {
-    if (op_opcode(op) != OP_ATOM || !op->results.count || !has_number(m, op->results.first))
+    if (op->effect != EFFECT_ATOMIC || op_opcode(op) != OP_ATOM || !op->results.count ||
+        !has_number(m, op->results.first))
         return false;
     m->outcome.has_contest = true;
     if (!m->trial->yields || m->has_yielded)
@@ -189,7 +190,8 @@ static void start(struct machine *m)
     m->thread_count = m->warps * WARP_SIZE;
     m->cells = arena_array(m->arena, struct cell, m->program->cell_count);
     for (size_t i = 0; i < COUNT_OF(m->spare); i++)
-        m->spare[i] = room_for_column(m->arena, m->warps);
+        m->spare[i] = room_for_column(m->arena, WIDE_LANES, m->warps);
+    m->rooms = (struct rooms){m->arena, m->warps};
     m->loops = arena_array(m->arena, struct loop_state, m->kernel->loops.count);
     m->ending = arena_array(m->arena, bool, m->kernel->loops.count);
     m->waiting_at = arena_array(m->arena, const struct op *, m->thread_count);

@@ -5,10 +5,8 @@
 /* Room for a number in every thread, all of which the caller sets. */
 static inline struct column overwrite(struct machine *m, struct cell *cell, enum lanes lanes)
 {
-    if (!cell->room)
-        cell->room = m->free_rooms.count ? vec_pop(&m->free_rooms) : room_for_column(m->arena, m->warps);
     cell->version++;
-    return cell->numbers = column_in(cell->room, lanes);
+    return cell->numbers = column_in_room(&m->rooms, &cell->room, lanes);
 }
 
 /* The same, for a caller that sets only some. */
@@ -101,7 +99,8 @@ void compute_step(struct machine *m, const struct step *step)
     else
         widen(m, result, formula->lanes);
     spend(m, m->stretch.count);
-    compute_column(formula, result->room, (const struct column *[]){&a->numbers, &b->numbers, &c->numbers}, m->stretch);
+    compute_column(formula, result->numbers.room, (const struct column *[]){&a->numbers, &b->numbers, &c->numbers},
+                   m->stretch);
 }
 
 /* Makes the threads holders of the cell. Returns whether any other thread still is one. */
@@ -194,9 +193,7 @@ void expire_cells(struct machine *m, uint32_t lowest_step)
     uint32_t end = expiries->count_at[lowest_step];
     for (uint32_t i = m->expired; i < end; i++) {
         struct cell *cell = &m->cells[expiries->cells[i]];
-        if (cell->room)
-            vec_push(m->arena, &m->free_rooms, cell->room);
-        cell->room = NULL;
+        give_back_room(&m->rooms, &cell->room);
         cell->numbers = uniform_column(0);
     }
     m->expired = end;

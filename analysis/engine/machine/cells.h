@@ -10,7 +10,7 @@ typedef uint16_t undefined_id;
 /* A value in every thread. */
 struct cell {
     struct column numbers;
-    void *room; /* for when they differ; NULL until then */
+    struct column room;
     bool has_undefined;
     bool held_by_all; /* see `holders` */
     origin_set origin;

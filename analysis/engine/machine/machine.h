@@ -4,6 +4,7 @@
 
 #include "analysis/engine/machine/threads.h"
 #include "analysis/engine/machine/trial.h"
+#include "analysis/engine/plan/rooms.h"
 
 struct thread_group {
     uint32_t step;
@@ -24,7 +25,7 @@ struct machine {
     uint16_t *index_in_cta; /* by thread: the linear index in its block */
     uint8_t cta_of_warp[MAX_WARPS];
     struct cell *cells;
-    VEC(void *) free_rooms;
+    struct rooms rooms;
     uint32_t expired; /* how many of the program's expiries are past */
     void *spare[2];   /* rooms for columns that are of use only for a moment */
 

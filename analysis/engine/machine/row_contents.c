@@ -63,9 +63,9 @@ void load_rows(struct machine *m, const struct touch *touch, const struct rows *
             continue;
         spend(m, rows->threads / 8);
         if (size == sizeof(uint32_t) && cell->numbers.lanes == NARROW_LANES)
-            get_numbers(column_in(cell->room, NARROW_LANES), area->bytes, elements, sizeof(uint32_t), mask);
+            get_numbers(column_in(cell->numbers.room, NARROW_LANES), area->bytes, elements, sizeof(uint32_t), mask);
         else if (size == sizeof(uint64_t) && cell->numbers.lanes == WIDE_LANES)
-            get_numbers(column_in(cell->room, WIDE_LANES), area->bytes, elements, sizeof(uint64_t), mask);
+            get_numbers(column_in(cell->numbers.room, WIDE_LANES), area->bytes, elements, sizeof(uint64_t), mask);
         else
             get_numbers(cell->numbers, area->bytes, elements, size, mask);
         cell->origin |= origin_of_words(area, &elements, size);

@@ -6,9 +6,9 @@
 static inline struct shadow *pass_over_alike(struct shadow *shadow, const struct shadow *last,
                                              const struct shadow *before)
 {
-    const struct shadow after = *shadow;
+    const struct shadow *after = shadow;
     while (shadow < last && memcmp(shadow + 1, before, sizeof *before) == 0)
-        *++shadow = after;
+        *++shadow = *after;
     return shadow;
 }
 

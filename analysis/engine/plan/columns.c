@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-void *room_for_column(struct arena *arena, uint32_t warps)
+void *room_for_column(struct arena *arena, enum lanes lanes, uint32_t warps)
 {
-    char *room = arena_alloc(arena, warps * bytes_per_warp(WIDE_LANES) + 2 * CACHE_LINE, 1);
+    if (lanes == BIT_LANES)
+        return arena_alloc(arena, warps, sizeof(uint32_t));
+    char *room = arena_alloc(arena, warps * bytes_per_warp(lanes) + SPARE_LANES * sizeof(uint64_t) + CACHE_LINE, 1);
     return room + -(uintptr_t)room % CACHE_LINE;
 }
 

@@ -15,7 +15,7 @@
 /* For the body of such a loop, which is of use only where its arguments are constants. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, SPARE_LANES = 2 };
 
 /* Each is the number of bits that a thread takes. */
 enum __attribute__((packed)) lanes { NO_LANES = 0, BIT_LANES = 1, NARROW_LANES = 32, WIDE_LANES = 64 };
@@ -83,8 +83,8 @@ static inline void column_put(struct column column, uint32_t thread, uint64_t nu
         column.wide[thread] = number;
 }
 
-/* For lanes of any width, with a few to spare. It is not initialised, and is aligned for the widest vectors. */
-void *room_for_column(struct arena *arena, uint32_t warps);
+/* It is not initialised. Whole words are aligned for the widest vectors, and SPARE_LANES more may be read. */
+void *room_for_column(struct arena *arena, enum lanes lanes, uint32_t warps);
 
 /* `to` has lanes, and `from` may have any or none. */
 void copy_column(struct column to, struct column from, uint32_t warps);

@@ -6,6 +6,7 @@ libptxlint_a_SOURCES += analysis/engine/plan/inputs.c analysis/engine/plan/input
 libptxlint_a_SOURCES += analysis/engine/plan/layout.c analysis/engine/plan/layout.h
 libptxlint_a_SOURCES += analysis/engine/plan/leaves.c analysis/engine/plan/leaves.h
 libptxlint_a_SOURCES += analysis/engine/plan/program.c analysis/engine/plan/program.h
+libptxlint_a_SOURCES += analysis/engine/plan/rooms.c analysis/engine/plan/rooms.h
 libptxlint_a_SOURCES += analysis/engine/plan/slice.c analysis/engine/plan/slice.h
 libptxlint_a_SOURCES += analysis/engine/plan/subject.c analysis/engine/plan/subject.h
 libptxlint_a_SOURCES += analysis/engine/plan/lifetimes.c analysis/engine/plan/lifetimes.h

@@ -1,13 +1,14 @@
 #include "analysis/engine/search/probes.h"
 
+#include "analysis/engine/plan/rooms.h"
+
 #include <string.h>
 
 enum { BASE_STEPS = 2000, STEPS_PER_PROGRAM_STEP = 20, TRIPS_OF_FIXED_LOOP = 2, MEASURED_VISITS = 2 };
 enum { PROBE_WARPS = PROBES / WARP_SIZE };
 
 struct slot {
-    struct column column;
-    void *room; /* for a number in every probe, made on first use */
+    struct column column, room;
 };
 
 struct prober {
@@ -20,7 +21,7 @@ struct prober {
     struct dice dice;
     uint32_t threads[PROBES_EACH];
     struct slot *slots; /* by cell */
-    VEC(void *) free_rooms;
+    struct rooms rooms;
     uint32_t expired;
     uint64_t *spare;
     probe_set live;
@@ -39,10 +40,8 @@ static struct slot *slot_of(const struct prober *p, value_id id)
 
 static struct column overwrite(struct prober *p, struct slot *slot, enum lanes lanes)
 {
-    if (!slot->room)
-        slot->room = p->free_rooms.count ? vec_pop(&p->free_rooms) : room_for_column(p->arena, PROBE_WARPS);
     p->found.steps += PROBE_WARPS;
-    return slot->column = column_in(slot->room, lanes);
+    return slot->column = column_in_room(&p->rooms, &slot->room, lanes);
 }
 
 static void assign(struct prober *p, struct slot *slot, enum lanes lanes, struct column from, probe_set probes)
@@ -280,9 +279,8 @@ static void expire_slots(struct prober *p, uint32_t lowest_step)
     const struct expiries *expiries = &p->program->expiries;
     for (; p->expired < expiries->count_at[lowest_step]; p->expired++) {
         struct slot *slot = &p->slots[expiries->cells[p->expired]];
-        if (slot->room)
-            vec_push(p->arena, &p->free_rooms, slot->room);
-        *slot = (struct slot){0};
+        give_back_room(&p->rooms, &slot->room);
+        slot->column = uniform_column(0);
     }
 }
 
@@ -322,6 +320,8 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                        block_costs,
                        .threads = {0, last < WARP_SIZE ? last : WARP_SIZE - 1, (last + 1) / 2, last},
                        .slots = arena_array(scratch, struct slot, program->cell_count),
+                       .rooms = {scratch, PROBE_WARPS},
+                       .spare = room_for_column(scratch, WIDE_LANES, PROBE_WARPS),
                        .live = ~(probe_set)0,
                        .waiting = arena_array(scratch, probe_set, blocks),
                        .trips = arena_array(scratch, uint32_t, kernel->loops.count),
@@ -335,7 +335,6 @@ struct probe_findings run_probes(const struct subject *subject, const struct pro
                                  .gaps = arena_array(scratch, struct gaps *, program->cell_count),
                                  .split_ctas = arena_array(scratch, uint32_t, blocks),
                                  .split_warps = arena_array(scratch, uint32_t, blocks)}};
-    p.spare = room_for_column(scratch, PROBE_WARPS);
     for (uint32_t i = 0; i < ASSIGNMENTS; i++) {
         p.ctas[i] = place_cta(subject, shape, &assignments[i], 0, 1 + assignments[i].spans_ctas);
         load_dice(&p.dice, i, &assignments[i]);
