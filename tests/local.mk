@@ -42,6 +42,7 @@ tests_unit_run_SOURCES += tests/unit/test_ssa.c
 tests_unit_run_SOURCES += tests/unit/test_memory_facts.c
 tests_unit_run_SOURCES += tests/unit/test_uniformity.c
 tests_unit_run_SOURCES += tests/unit/test_rule_support.c
+tests_unit_run_SOURCES += tests/unit/test_columns.c
 tests_unit_run_SOURCES += tests/unit/test_random_races.c
 tests_unit_run_SOURCES += tests/unit/toy_kernels.c tests/unit/toy_kernels.h tests/unit/toy_run.c
 tests_unit_run_SOURCES += tests/unit/test_random_proofs.c

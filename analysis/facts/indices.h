@@ -4,8 +4,10 @@
 
 #include "analysis/facts/facts.h"
 
-/* At most how many values an access's address takes in one block. */
-uint64_t count_index_values(const struct facts *facts, const struct access *access);
+enum { MANY_VALUES = 1 << 20 };
+
+/* At most how many numbers a value takes in one block, counted up to MANY_VALUES. */
+uint64_t count_values_in_cta(const struct facts *facts, value_id id);
 
 /* Whether two addresses are made from the same loaded words, and each of those is one number for the whole block. */
 bool share_their_unknowns(const struct facts *facts, const struct access *a, const struct access *b);
@@ -15,16 +17,5 @@ bool is_placed_by_ticket(const struct facts *facts, const struct access *access)
 
 /* The load from a store's own address, if the two make a count, a minimum or a maximum. Or NULL. */
 const struct op *reduced_load(const struct facts *facts, const struct access *store);
-
-/* A constant that the kernel holds an index from memory against. */
-struct ceiling {
-    int64_t index, offset; /* the greatest that gets through, and its place in the access's variable */
-    int64_t stride;        /* 0 if there is no such constant, or if other tests have a say too */
-};
-
-struct ceiling find_ceiling(const struct facts *facts, const struct access *access);
-
-/* Whether a parameter or a loaded word, other than the pointer, reaches the bits that say if an access is aligned. */
-bool host_decides_alignment(const struct facts *facts, const struct access *access);
 
 #endif

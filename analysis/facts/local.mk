@@ -1,4 +1,6 @@
 libptxlint_a_SOURCES += analysis/facts/accesses.c analysis/facts/accesses.h
+libptxlint_a_SOURCES += analysis/facts/alignment.c analysis/facts/alignment.h
+libptxlint_a_SOURCES += analysis/facts/ceilings.c analysis/facts/ceilings.h
 libptxlint_a_SOURCES += analysis/facts/conditions.c analysis/facts/conditions.h
 libptxlint_a_SOURCES += analysis/facts/demand.c analysis/facts/demand.h
 libptxlint_a_SOURCES += analysis/facts/facts.c analysis/facts/facts.h

@@ -1,5 +1,6 @@
 #include "analysis/ledger/globals.h"
 
+#include "analysis/facts/alignment.h"
 #include "analysis/facts/indices.h"
 #include "analysis/facts/linear.h"
 #include "analysis/facts/locations.h"

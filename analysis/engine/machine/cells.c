@@ -127,7 +127,8 @@ static void clear_for(struct cell *cell, const struct threads *threads, bool oth
     cell->origin = others ? cell->origin | origin : origin;
     cell->has_undefined &= others;
     if (cell->has_undefined)
-        threads_each(thread, threads) cell->undefined[thread] = 0;
+        threads_each (thread, threads)
+            cell->undefined[thread] = 0;
 }
 
 void cell_open(struct machine *m, value_id result, const struct threads *threads, origin_set origin)
@@ -165,7 +166,8 @@ void cell_move(struct machine *m, const struct move *move, const struct threads 
     const struct cell *from = &m->cells[move->from];
     assign(m, to, move->lanes, threads, from->numbers, from->origin);
     if (from->has_undefined)
-        threads_each(thread, threads) cell_undefine(m, to, thread, from->undefined[thread]);
+        threads_each (thread, threads)
+            cell_undefine(m, to, thread, from->undefined[thread]);
 }
 
 void keep_true(const struct cell *cell, struct threads *threads)

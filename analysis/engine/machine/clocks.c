@@ -306,8 +306,7 @@ void run_async_group(struct machine *m, const struct op *op, const struct thread
     uint64_t left = number_at(m, op_operand(op, 0), 0);
     left = left < GROUPS_KEPT ? left : GROUPS_KEPT - 1;
     spend(m, 2 * (uint64_t)m->warps);
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         uint32_t *ring = &order->commits[queue][(size_t)thread * GROUPS_KEPT],
                  *count = &order->commit_count[queue][thread];
         if (commits)

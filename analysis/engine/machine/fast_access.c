@@ -1,90 +1,12 @@
 #include "analysis/engine/machine/fast_access.h"
 
 #include "analysis/engine/machine/cells.h"
+#include "analysis/engine/machine/gathers.h"
 #include "analysis/engine/machine/global_access.h"
 #include "analysis/engine/machine/postponed.h"
 #include "analysis/engine/machine/row_contents.h"
 
 #include <string.h>
-
-enum { GATHERS_KEPT = 16 };
-
-/* From the lowest of some addresses to the highest. */
-struct span {
-    uint32_t lowest;
-    uint64_t length;
-    uint32_t differing; /* the bits in which any two differ */
-};
-
-/* The base addresses of some threads of one block. */
-struct gather {
-    const struct cell *base;
-    uint32_t version;
-    uint32_t lanes;   /* of each warp, that give an address */
-    bool for_reading; /* then threads that repeat their neighbours' address are left out */
-    struct threads threads;
-    struct rows rows;
-    struct span span;
-    uint64_t hash; /* of the rows; 0 until it is asked for */
-};
-
-struct gathers {
-    struct gather recent[GATHERS_KEPT];
-};
-
-/* Addresses are counted from the first, so that they may wrap round. */
-static struct span span_of(const struct rows *rows)
-{
-    uint32_t origin = rows->count ? (uint32_t)rows->items[0].address : 0;
-    int64_t lowest = 0, highest = 0;
-    uint32_t differing = 0;
-    vec_each (row, rows) {
-        int64_t first = (int32_t)((uint32_t)row->address - origin),
-                last = first + (int64_t)row->stride * (row->count - 1);
-        lowest = first < lowest ? first : lowest;
-        lowest = last < lowest ? last : lowest;
-        highest = first > highest ? first : highest;
-        highest = last > highest ? last : highest;
-        differing |= ((uint32_t)row->address ^ origin) | (uint32_t)row->stride;
-    }
-    return (struct span){origin + (uint32_t)lowest, (uint64_t)(highest - lowest), differing};
-}
-
-static void fill_gather(struct machine *m, struct gather *gather)
-{
-    struct threads threads;
-    threads_copy(&threads, &gather->threads);
-    quads_each (q, &threads)
-        threads.quad[q] &= gather->lanes;
-    if (gather->for_reading)
-        drop_repeats(gather->base->numbers, &threads);
-    if (!gather->rows.items)
-        gather->rows.items = arena_alloc(m->arena, m->thread_count, sizeof(struct row));
-    find_rows(&gather->rows, gather->base->numbers, &threads);
-    gather->span = span_of(&gather->rows);
-    gather->hash = 0;
-    spend(m, 1 + m->warps);
-}
-
-static struct gather *gather_for(struct machine *m, const struct visit *visit, const struct threads *threads)
-{
-    const struct access *access = visit->touch.access;
-    if (!m->memory->gathers)
-        m->memory->gathers = arena_new(m->arena, struct gathers);
-    struct gather *gather = &m->memory->gathers->recent[(size_t)(visit->base - m->cells) % GATHERS_KEPT];
-    uint32_t lanes = access->footprint == FOOTPRINT_ROWS ? (uint32_t)bit_mask(access->rows) : UINT32_MAX;
-    bool for_reading = access->kind == ACCESS_READ && !visit->wants_results;
-    if (gather->base == visit->base && gather->version == visit->base->version && gather->lanes == lanes &&
-        gather->for_reading == for_reading && threads_equal(&gather->threads, threads))
-        return gather;
-    gather->base = visit->base;
-    gather->version = visit->base->version;
-    gather->lanes = lanes;
-    gather->for_reading = for_reading;
-    threads_copy(&gather->threads, threads);
-    fill_gather(m, gather);
-    return gather;
-}
 
 /* The threads of a row whose offsets lie from 0 to `last`, as a range of its indices. */
 static struct range part_within(const struct rows *rows, const struct row *row, int64_t last)
@@ -146,11 +68,11 @@ static bool is_written(const struct area *area, uint32_t offset, uint32_t size)
 }
 
 /* False too if the addresses are so far apart that a look at each is cheaper. */
-static bool is_span_written(const struct touch *touch, const struct rows *rows, struct span span)
+static bool is_extent_written(const struct touch *touch, const struct rows *rows, struct extent extent)
 {
     enum { DENSE_ENOUGH = 16 };
-    return span.length < (uint64_t)DENSE_ENOUGH * rows->threads * touch->size &&
-           is_written(touch->area, span.lowest + rows->shift_by, (uint32_t)span.length + touch->size);
+    return extent.length < (uint64_t)DENSE_ENOUGH * rows->threads * touch->size &&
+           is_written(touch->area, extent.lowest + rows->shift_by, (uint32_t)extent.length + touch->size);
 }
 
 /* The first of a row's threads, from `index` on, that touches bytes which are not written; or their count. */
@@ -167,11 +89,11 @@ static uint32_t seek_unwritten(const struct touch *touch, const struct rows *row
     return index;
 }
 
-static void check_all_written(struct machine *m, struct visit *visit, const struct rows *rows, struct span span)
+static void check_all_written(struct machine *m, struct visit *visit, const struct rows *rows, struct extent extent)
 {
     struct touch *touch = &visit->touch;
     spend(m, 1 + rows->threads / 32);
-    if (is_span_written(touch, rows, span))
+    if (is_extent_written(touch, rows, extent))
         return;
     vec_each (row, rows) {
         for (uint32_t i = 0; (i = seek_unwritten(touch, rows, row, i)) < row->count; i++) {
@@ -198,30 +120,30 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
     const struct region *region = visit->route->region;
     struct gather *gather = gather_for(m, visit, threads);
     struct rows rows = gather->rows;
-    struct span span = gather->span;
+    struct extent extent = gather->extent;
     if (!rows.count)
         return true;
     bool is_clustered = volume(m->trial->shape.cluster) > 1;
     rows.shift_by = (uint32_t)visit->route->offset - region->base - (touch->access->is_generic ? SHARED_WINDOW : 0) -
                     (is_clustered ? cta << RANK_SHIFT : 0);
-    bool strays = (span.lowest + rows.shift_by) + span.length + touch->size > region->size;
-    if (((span.lowest + rows.shift_by) | span.differing) & (touch->size - 1) || (strays && is_clustered))
+    bool strays = (extent.lowest + rows.shift_by) + extent.length + touch->size > region->size;
+    if (((extent.lowest + rows.shift_by) | extent.differing) & (touch->size - 1) || (strays && is_clustered))
         return false;
     touch->root = region->root;
     if (strays) {
         rows = keep_inside(m, visit, &rows);
-        span = span_of(&rows);
+        extent = extent_of(&rows);
     }
     if (!rows.count)
         return true;
 
     struct area *area = touch->area = region_area(m, region, cta);
-    uint32_t end = span.lowest + rows.shift_by + (uint32_t)span.length + touch->size;
+    uint32_t end = extent.lowest + rows.shift_by + (uint32_t)extent.length + touch->size;
     if (end > area->size)
         grow_area(m, area, end);
     if (visit->checks_unwritten && !area->is_murky && !area->has_unsized_copy &&
         !(visit->origin & FROM_DATA && area->any_written))
-        check_all_written(m, visit, &rows, span);
+        check_all_written(m, visit, &rows, extent);
     if (visit->checks_races) {
         need_shadows(m, area);
         spend(m, 1 + rows.threads * (1 + (touch->size >> area->shift)) / 8);
@@ -233,7 +155,7 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
     if (touch->access->kind != ACCESS_WRITE)
         return true;
     spend(m, 1 + rows.threads / 16);
-    if (!area->any_written || !is_span_written(touch, &rows, span))
+    if (!area->any_written || !is_extent_written(touch, &rows, extent))
         mark_rows_written(touch, &rows);
     if (keeps_contents(m, region))
         store_rows(m, touch, &rows);

@@ -29,7 +29,9 @@ bool is_fenced_for_async_in_global(const struct machine *m, uint32_t reader, uin
         const struct proxy_fence *fence = m->order->global_proxy_fences.items[i];
         if (fence->time < time)
             break;
-        threads_each(thread, &fence->threads) if (is_known(m, reader, thread, fence->time)) return true;
+        threads_each (thread, &fence->threads)
+            if (is_known(m, reader, thread, fence->time))
+                return true;
     }
     return time < m->order->horizon;
 }
@@ -71,8 +73,7 @@ static void run_proxy_fence(struct machine *m, const struct mnemonic *mnemonic, 
         return;
     if (!order->at_proxy_fence)
         order->at_proxy_fence = arena_array(m->arena, struct vector_clock *, m->thread_count);
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         order->done[PROXY_CLOCK][thread] = m->now;
         clock_share(m, &order->at_proxy_fence[thread], order->of_thread[thread]);
     }
@@ -100,15 +101,16 @@ static void acquire_pending(struct machine *m, const struct op *op, const struct
         struct vector_clock *pending = NULL, *last = NULL;
         if (!threads_any(&fencing))
             continue;
-        threads_each(thread,
-                     &all) if (of_thread[thread] && of_thread[thread] != last && has_heard_of_read(m, &fencing, thread))
-            clock_join(m, &pending, last = of_thread[thread]);
+        threads_each (thread, &all)
+            if (of_thread[thread] && of_thread[thread] != last && has_heard_of_read(m, &fencing, thread))
+                clock_join(m, &pending, last = of_thread[thread]);
         if (!pending)
             continue;
         struct vector_clock *part = is_restricted ? clock_of_shared(m, pending) : NULL;
         acquire(m, &fencing, part ? part : pending);
         if (!part)
-            threads_each(thread, &fencing) clock_drop(m, &of_thread[thread]);
+            threads_each (thread, &fencing)
+                clock_drop(m, &of_thread[thread]);
         clock_drop(m, &part);
         clock_drop(m, &pending);
     }
@@ -119,8 +121,7 @@ static void join_each(struct machine *m, struct vector_clock **of_thread, const 
                       struct vector_clock *clock)
 {
     struct vector_clock *before = NULL, *after = NULL;
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         if (of_thread[thread] != before || !after) {
             clock_share(m, &before, of_thread[thread]);
             clock_share(m, &after, before);
@@ -172,7 +173,8 @@ void acquire_relaxed(struct machine *m, const struct threads *threads, struct ve
     acquire(m, threads, copies);
     clock_drop(m, &copies);
     start_fencing(m);
-    threads_each(thread, threads) note_read(m, thread);
+    threads_each (thread, threads)
+        note_read(m, thread);
     join_each(m, m->order->pending[OWN_CTA], threads, clock);
 }
 
@@ -199,8 +201,7 @@ void run_fence(struct machine *m, const struct op *op, const struct threads *thr
     }
 
     for (enum reach reach = OWN_CTA; reach <= widest; reach++) {
-        threads_each(thread, threads)
-        {
+        threads_each (thread, threads) {
             clock_share(m, &order->fenced[reach][thread], order->of_thread[thread]);
             order->fenced_at[reach][thread] = m->now;
         }
@@ -223,8 +224,7 @@ static void add_own_fenced(struct machine *m, struct vector_clock **into, enum r
 static void add_fenced(struct machine *m, struct vector_clock **into, enum reach reach, const struct threads *threads)
 {
     const struct vector_clock *last = NULL;
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         struct vector_clock *fenced = m->order->fenced[reach][thread];
         if (fenced != last)
             clock_join(m, into, fenced);
@@ -238,7 +238,8 @@ void release_fenced(struct machine *m, struct vector_clock **into, const struct 
 {
     if (m->order->fenced[OWN_CTA])
         add_fenced(m, into, OWN_CTA, threads);
-    threads_each(thread, threads) clock_advance(m, into, thread, 1);
+    threads_each (thread, threads)
+        clock_advance(m, into, thread, 1);
 }
 
 void pool_fences(struct machine *m, const struct threads *threads)
@@ -246,7 +247,8 @@ void pool_fences(struct machine *m, const struct threads *threads)
     for (enum reach reach = OWN_CTA; reach <= ANY_CTA && m->order->fenced[reach]; reach++) {
         struct vector_clock *pooled = NULL;
         add_fenced(m, &pooled, reach, threads);
-        threads_each(thread, threads) clock_share(m, &m->order->fenced[reach][thread], pooled);
+        threads_each (thread, threads)
+            clock_share(m, &m->order->fenced[reach][thread], pooled);
         clock_drop(m, &pooled);
         spend(m, 2 * (uint64_t)m->warps);
     }

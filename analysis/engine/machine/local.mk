@@ -8,6 +8,7 @@ libptxlint_a_SOURCES += analysis/engine/machine/contents.c analysis/engine/machi
 libptxlint_a_SOURCES += analysis/engine/machine/fast_access.c analysis/engine/machine/fast_access.h
 libptxlint_a_SOURCES += analysis/engine/machine/faults.c analysis/engine/machine/faults.h
 libptxlint_a_SOURCES += analysis/engine/machine/fences.c analysis/engine/machine/fences.h
+libptxlint_a_SOURCES += analysis/engine/machine/gathers.c analysis/engine/machine/gathers.h
 libptxlint_a_SOURCES += analysis/engine/machine/global_access.c analysis/engine/machine/global_access.h
 libptxlint_a_SOURCES += analysis/engine/machine/machine.h
 libptxlint_a_SOURCES += analysis/engine/machine/memory.c analysis/engine/machine/memory.h

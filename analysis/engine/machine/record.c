@@ -138,8 +138,7 @@ undefined_id undefined_by(const struct machine *m, const struct fault *fault)
 void record_undefined_use(struct machine *m, const struct cell *cell, const struct threads *threads,
                           const struct site *site)
 {
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         struct fault *fault = cell->undefined[thread] ? &m->outcome.faults.items[cell->undefined[thread] - 1] : NULL;
         if (fault && !fault->undefined.use) {
             fault->undefined.use = site;

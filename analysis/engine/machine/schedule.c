@@ -100,6 +100,8 @@ const struct op *take_waiting_at_one_op(const struct machine *m, const struct th
 {
     const struct op *op = m->waiting_at[threads_first(threads)];
     threads_clear(taken, m->warps);
-    threads_each(thread, threads) if (m->waiting_at[thread] == op) threads_put(taken, thread);
+    threads_each (thread, threads)
+        if (m->waiting_at[thread] == op)
+            threads_put(taken, thread);
     return op;
 }

@@ -70,8 +70,7 @@ uint32_t steered_path(struct machine *m, block_id block, struct threads *threads
     uint32_t wanted = m->trial->wanted_paths[block] & ~m->outcome.coverage.paths[block];
     if (!wanted || m->times_steered[block] >= STEERS_PER_BRANCH || !is_steerable(m->subject, selector))
         return NO_NODE;
-    threads_each(thread, &m->running)
-    {
+    threads_each (thread, &m->running) {
         uint64_t chosen = number_at(m, selector, thread);
         if (wanted & path_bit(chosen < count ? (uint32_t)chosen : count - 1))
             return NO_NODE;

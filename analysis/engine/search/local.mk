@@ -16,6 +16,7 @@ libptxlint_a_SOURCES += analysis/engine/search/probes.c analysis/engine/search/p
 libptxlint_a_SOURCES += analysis/engine/search/proofs.c analysis/engine/search/proofs.h
 libptxlint_a_SOURCES += analysis/engine/search/redundancy.c analysis/engine/search/redundancy.h
 libptxlint_a_SOURCES += analysis/engine/search/retest.c analysis/engine/search/retest.h
+libptxlint_a_SOURCES += analysis/engine/search/scores.c analysis/engine/search/scores.h
 libptxlint_a_SOURCES += analysis/engine/search/search.c
 libptxlint_a_SOURCES += analysis/engine/search/shape_hints.c analysis/engine/search/shape_hints.h
 libptxlint_a_SOURCES += analysis/engine/search/shapes.c analysis/engine/search/shapes.h

@@ -1,6 +1,7 @@
 #include "analysis/engine/search/predicates.h"
 
 #include "analysis/engine/search/guards.h"
+#include "analysis/facts/alignment.h"
 #include "analysis/facts/indices.h"
 #include "analysis/facts/merges.h"
 #include "analysis/ir/control.h"
@@ -52,7 +53,7 @@ bool meets_at_loaded_index(const struct subject *subject, const struct run *run,
     if (!(fault->origin & fault->race.other_origin & FROM_DATA))
         return fault->kind == FAULT_GLOBAL_RACE && !meets_fill(fault);
     if (fault->kind == FAULT_GLOBAL_RACE && is_within_one_access(fault))
-        return count_index_values(facts, fault->access) >= volume(run->trial.shape.cta);
+        return count_values_in_cta(facts, fault->access->address) >= volume(run->trial.shape.cta);
     return fault->race.across_ctas || loop_between(subject->kernel, fault) ||
            !share_their_unknowns(facts, fault->access, fault->race.other_access);
 }

@@ -48,6 +48,7 @@ static inline uint32_t assignments_among(probe_set set)
     return (uint32_t)(half | half >> ASSIGNMENTS);
 }
 
+/* Adds the amount to the totals of those assignments. */
 void add_to_some(int64_t totals[ASSIGNMENTS], uint32_t assignments, int64_t amount);
 
 static inline bool has_probe_of(probe_set set, uint32_t assignment)

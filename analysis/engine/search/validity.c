@@ -174,6 +174,15 @@ static bool uses_count_of_left_loop(const struct subject *subject, const struct 
     return false;
 }
 
+static bool may_come_of_left_loop(const struct subject *subject, const struct fault *overrun)
+{
+    const struct facts *facts = subject->facts;
+    dependence_set behind =
+        index_dependences(facts, overrun->access) | op_dependences(&facts->dependences, overrun->op);
+    return (overrun->follows_cut_loop && behind & DEPENDS_ON_PARAMETER) ||
+           (overrun->approximation & SKIPPED_STORES && uses_count_of_left_loop(subject, overrun));
+}
+
 static bool has_unknown_effects(const struct kernel *kernel)
 {
     vec_each (op, &kernel->ops)
@@ -191,15 +200,10 @@ struct doubt doubt_about(const struct subject *subject, const struct run *run, c
         (family_of(fault) == FAMILY_DIVERGENCE && fault->approximation & SKIPPED_ARRIVALS &&
          has_unknown_effects(subject->kernel)))
         return (struct doubt){"a possible fault after a wait or a loop that could not be followed to its end"};
-    if (fault->kind == FAULT_OUT_OF_BOUNDS && fault->follows_cut_loop &&
-        (index_dependences(subject->facts, fault->access) | op_dependences(&subject->facts->dependences, fault->op)) &
-            DEPENDS_ON_PARAMETER)
+    if (fault->kind == FAULT_OUT_OF_BOUNDS && may_come_of_left_loop(subject, fault))
         return (struct doubt){"a possible overrun after a loop that was left early"};
     if (rests_on_stand_in(subject, outcome, fault))
         return (struct doubt){"a possible fault that rests on a value which is not computed"};
-    if (fault->kind == FAULT_OUT_OF_BOUNDS && fault->approximation & SKIPPED_STORES &&
-        uses_count_of_left_loop(subject, fault))
-        return (struct doubt){"a possible overrun after a loop that was left early"};
     if (!is_race(fault))
         return (struct doubt){0};
     if (fault->race.spans_forced_exit && (may_skip_last_trip(subject, fault->other) ||

@@ -79,8 +79,7 @@ static void reduce(struct machine *m, const struct threads *threads)
 {
     uint32_t count = 0, total = threads_count(threads);
     origin_set origin = 0;
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         const struct op *op = m->waiting_at[thread];
         const struct cell *predicate = cell_of(m, op_operand(op, op->operand_count - 1));
         count += cell_at(predicate, thread) != 0;
@@ -264,7 +263,9 @@ void count_at_barrier(const struct machine *m, struct waiters *row)
 static const bool *blocks_ahead(const struct machine *m, const struct threads *threads)
 {
     bool *here = arena_array(m->arena, bool, m->kernel->cfg.count);
-    threads_each(thread, threads) if (m->waiting_at[thread]) here[m->waiting_at[thread]->block] = true;
+    threads_each (thread, threads)
+        if (m->waiting_at[thread])
+            here[m->waiting_at[thread]->block] = true;
     return spread_along(m->kernel, m->kernel->cfg.successors, here);
 }
 

@@ -48,8 +48,9 @@ static struct threads partners_of(const struct machine *m, uint32_t thread)
 
 static uint32_t absent_partner(const struct machine *m, uint32_t thread, const struct threads *partners)
 {
-    threads_each(partner, partners) if (!threads_has(&m->collectives->gathering, partner) ||
-                                        !can_meet(m, thread, partner)) return partner;
+    threads_each (partner, partners)
+        if (!threads_has(&m->collectives->gathering, partner) || !can_meet(m, thread, partner))
+            return partner;
     return NO_THREAD;
 }
 
@@ -107,8 +108,7 @@ static bool all_present(const struct machine *m, const struct cell *mask, const 
 static bool check_membership(struct machine *m, const struct op *op, const struct cell *mask,
                              const struct threads *threads)
 {
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         if (cell_at(mask, thread) & lane_bit(thread))
             continue;
         struct fault *fault = record_fault(m, FAULT_OUTSIDE_MASK, op, thread, NULL, NO_THREAD);

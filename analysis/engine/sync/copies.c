@@ -53,8 +53,7 @@ bool run_signalling_copy(struct machine *m, const struct op *op, const struct th
     struct access_span accesses = accesses_of_op(&m->facts->accesses, op_id(m->kernel, op));
     if (!prepare_mbarriers(m, &accesses.items[accesses.count - 1]))
         return false;
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         uint32_t mask = multicast_mask(m, op, thread), issued_at = m->now;
         note_blind_signal(m, thread);
         if (op_opcode(op) == OP_CLUSTERLAUNCHCONTROL_TRY_CANCEL) {

@@ -36,8 +36,7 @@ void note_signal(struct machine *m, const struct use *use)
     struct passed_wait *wait = &use->barrier->last_wait;
     if (!wait->access || wait->phase != use->barrier->phase)
         return;
-    threads_each(waiter, &wait->threads)
-    {
+    threads_each (waiter, &wait->threads) {
         if (is_known_in_shared(m, use->thread, waiter, wait->time)) {
             wait->access = NULL;
             return;

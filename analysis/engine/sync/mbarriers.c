@@ -154,8 +154,7 @@ static void wait_on(struct machine *m, const struct access *access, const struct
     const struct cell *awaited = cell_of(m, op_operand(op, 2));
     uint64_t compared_bits = mnemonic_has(op->mnemonic, MOD_PARITY) ? 1 : UINT64_MAX;
     bool may_time_out = op_opcode(op) == OP_MBARRIER_TRY_WAIT && !m->subject->agenda.waits.polls[op_id(m->kernel, op)];
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         /* Threads that know the same have the same right to use it. */
         if (m->order->of_thread[thread] != checked || !use.barrier || use.thread == use.barrier->init_thread)
             use = use_of(m, access, thread, NO_NODE);
@@ -192,8 +191,7 @@ static void signal_to(struct machine *m, const struct access *access, const stru
         make_room(m, first.barrier);
         (access->order == ORDER_RELAXED ? release_fenced : release_into)(m, &first.barrier->gathering, threads);
     }
-    threads_each(thread, threads)
-    {
+    threads_each (thread, threads) {
         uint32_t mask = multicast_mask(m, access->op, thread);
         if (opcode == OP_MBARRIER_COMPLETE_TX)
             note_blind_signal(m, thread);

@@ -32,8 +32,7 @@ static struct waiters row_for(const struct machine *m, uint32_t thread)
 const struct stall *describe_stall(const struct machine *m)
 {
     struct stall *stall = arena_new(m->kernel->arena, struct stall);
-    threads_each(thread, &m->parked)
-    {
+    threads_each (thread, &m->parked) {
         if (!m->waiting_at[thread] || (threads_has(&m->spinning, thread) && !awaited_by(m, thread)))
             continue;
         bool is_listed = false;
@@ -66,8 +65,7 @@ static bool has_got_past(const struct machine *m, uint32_t thread, const struct 
 /* The outermost loop that a thread waits in, though its like in another block is done with it. */
 static const struct loop *find_uneven_loop(const struct machine *m)
 {
-    threads_each(thread, &m->spinning)
-    {
+    threads_each (thread, &m->spinning) {
         const struct loop *loop = awaited_by(m, thread) ? block_loop(m->kernel, m->waiting_at[thread]->block) : NULL;
         while (loop && loop->parent)
             loop = loop->parent;
@@ -83,8 +81,9 @@ bool blame_mbarrier_stall(struct machine *m)
     struct use use = {0};
     if (!m->mbarriers)
         return false;
-    threads_each(thread, &m->spinning) if (suspicion(awaited_by(m, thread)) > suspicion(use.barrier)) use =
-        (struct use){op_access(m->facts, m->waiting_at[thread]), m->mbarriers->awaited[thread], thread};
+    threads_each (thread, &m->spinning)
+        if (suspicion(awaited_by(m, thread)) > suspicion(use.barrier))
+            use = (struct use){op_access(m->facts, m->waiting_at[thread]), m->mbarriers->awaited[thread], thread};
     if (!use.barrier)
         return false;
     if (blame_barrier_for_spinners(m))

@@ -1,5 +1,5 @@
 /* An access outside an array of declared size. */
-#include "analysis/facts/indices.h"
+#include "analysis/facts/ceilings.h"
 #include "analysis/rules/witness.h"
 
 #include <inttypes.h>
