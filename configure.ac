@@ -45,7 +45,7 @@ AS_IF([test "$enable_sanitizers" != no],
   [SANITIZER_FLAGS="-fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZER_FLAGS])
 
-# GCC 12 vectorises the block engine's loops over lanes only at -O3. A build for debugging is left as it is.
+# GCC 12 vectorises the engine's loops over lanes only at -O3. A build for debugging is left as it is.
 AC_ARG_VAR([LANE_CFLAGS], [flags that follow CFLAGS for analysis/engine @<:@-O3 if CFLAGS has -O2@:>@])
 AS_CASE([" $CFLAGS "], [*" -O2 "*], [: "${LANE_CFLAGS=-O3}"])
 

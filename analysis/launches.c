@@ -246,8 +246,7 @@ static bool says_anything(const struct launch *launch)
            launch->param_count || launch->promise_count;
 }
 
-/* Returns whether any site was checked. While the user's words only narrow the sites, one that they rule out is passed
- * over. */
+/* Returns whether any site was checked. While the user's words only narrow the sites, they may rule one out. */
 static bool check_sites(struct survey *survey, enum precedence precedence)
 {
     const struct lint_options *options = survey->options;

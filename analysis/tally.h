@@ -30,8 +30,7 @@ static inline bool is_fault(const struct diagnostic *diagnostic)
 const struct diagnostic *find_same_fault(const struct module *module, const diagnostic_list *list,
                                          const struct diagnostic *wanted);
 
-/* Its witness comes to name the site and the values of `draw`, if that is not NULL. Of two for one fault, the graver is
- * kept. */
+/* Its witness comes to name the site and the values of `draw`, if any. Of two for one fault, the graver is kept. */
 void tally_fault(struct tally *tally, struct tallied fault, const struct draw *draw);
 void tally_proviso(struct tally *tally, struct proviso proviso);
 void tally_unchecked(struct tally *tally, struct unchecked unchecked);

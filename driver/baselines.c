@@ -48,7 +48,7 @@ static void add_job(struct sifting *sifting, const struct job *job)
     const char *path = baseline_of(sifting->settings, job);
     uint32_t number = path ? share_for(sifting, path) : 0;
     for (uint32_t i = 0; number && i < job->outcomes.count; i++) {
-        const struct outcome *outcome = job->outcomes.items[i];
+        const struct task_result *outcome = job->outcomes.items[i];
         struct share *share = &sifting->shares.items[number - 1];
         if (outcome->checked.name)
             vec_push(sifting->arena, &share->checked, outcome->checked);

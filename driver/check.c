@@ -72,7 +72,7 @@ static void work_on_jobs(struct run *run)
     }
 }
 
-static void take_outcome(struct run *run, const struct outcome *outcome)
+static void take_outcome(struct run *run, const struct task_result *outcome)
 {
     struct report *report = run->report;
     vec_each (finding, &outcome->findings)

@@ -22,7 +22,7 @@ static uint64_t users_calls(const struct config *config, const struct place *pla
 /* for (...) sum = library_reduce(s);   needs a barrier between one call and the next, which is the caller's to add. */
 static bool spans_trips_of_a_loop(const struct finding *finding)
 {
-    const struct evidence *evidence = finding->evidence;
+    const struct finding_witness *evidence = finding->evidence;
     return evidence && evidence->barrier_before && evidence->barrier_after &&
            evidence->barrier_after->ptx.line <= evidence->barrier_before->ptx.line;
 }

@@ -7,7 +7,6 @@
 #include "support/demangle.h"
 #include "support/hash.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* By the hash of a kernel's name, less the parts of it that differ between two runs of nvcc. */
@@ -56,8 +55,7 @@ static bool mentions(struct reading *reading, const char *word)
     if (!reading->text.bytes && read_file(reading->job->input.compilation->file, MAX_TEXT_BYTES, &reading->text) != 0)
         return false;
     for (const char *text = reading->text.bytes, *at = text; *word && (at = strstr(at, word)); at++) {
-        int before = at == text ? ' ' : (unsigned char)at[-1], after = (unsigned char)at[strlen(word)];
-        if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
+        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(word)]))
             return true;
     }
     return false;
@@ -196,7 +194,7 @@ static void read_callers(struct report *report, const struct reading *readings, 
 
 static bool wants_launches(const struct settings *settings)
 {
-    bool uses_launch = settings->task == TASK_LINT || (settings->task == TASK_DUMP && settings->dump >= DUMP_LAUNCHES);
+    bool uses_launch = settings->task == TASK_LINT || (settings->task == TASK_DUMP && dump_uses_launch(settings->dump));
     return uses_launch && settings->host_reading != HOST_NEVER;
 }
 

@@ -19,9 +19,9 @@ struct open_text {
     atomic_uint holders; /* each part until it is parsed, and each batch */
 };
 
-static struct outcome *add_outcomes(struct worker *worker, outcome_list *list, uint32_t count)
+static struct task_result *add_outcomes(struct worker *worker, outcome_list *list, uint32_t count)
 {
-    struct outcome *outcomes = arena_array(&worker->lasting, struct outcome, count);
+    struct task_result *outcomes = arena_array(&worker->lasting, struct task_result, count);
     for (uint32_t i = 0; i < count; i++)
         vec_push(&worker->lasting, list, &outcomes[i]);
     return outcomes;
@@ -68,7 +68,7 @@ void job_load(struct worker *worker, struct job *job)
 {
     job->loaded = input_load(&worker->lasting, job->workshop, &job->input);
     *add_outcomes(worker, &job->outcomes, 1) =
-        (struct outcome){.errors = job->loaded.errors, .notices = job->loaded.notices};
+        (struct task_result){.errors = job->loaded.errors, .notices = job->loaded.notices};
     vec_each (origin, &job->loaded.texts)
         open_text(worker, job, origin);
 }
@@ -178,7 +178,7 @@ static const struct part *finish_text(struct worker *worker, struct job *job, co
     if (!has_content) {
         struct problem problem = {text->origin->name, 0,
                                   is_fine ? "it has no kernel and no function" : "nothing to check: it holds no PTX"};
-        struct outcome *outcome = add_outcomes(worker, &job->outcomes, 1);
+        struct task_result *outcome = add_outcomes(worker, &job->outcomes, 1);
         vec_push(&worker->lasting, is_fine ? &outcome->notices : &outcome->errors, problem);
     }
     add_findings(worker, job, &job->outcomes, text->notes);

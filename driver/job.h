@@ -16,7 +16,7 @@ struct worker {
     struct arena scratch; /* empty between pieces of work */
 };
 
-struct outcome {
+struct task_result {
     finding_list findings;
     struct kernel_report *kernel;    /* or NULL */
     struct checked_function checked; /* has no name unless the rules ran */
@@ -25,7 +25,7 @@ struct outcome {
     glob_numbers selectors; /* those of --kernel that its function matches */
 };
 
-typedef VEC(struct outcome *) outcome_list;
+typedef VEC(struct task_result *) outcome_list;
 
 /* Whole modules of a text, which one thread parses at a time. */
 struct part {
@@ -60,7 +60,7 @@ struct batch {
     const struct launch *launch; /* as the input itself knows it */
     struct locator locator;
     VEC(const struct function *) functions; /* at least one */
-    struct outcome *outcomes;               /* one for each */
+    struct task_result *outcomes;           /* one for each */
 };
 
 /* Reads or compiles the input, and cuts it into parts. */

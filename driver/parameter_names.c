@@ -1,5 +1,4 @@
-/* PTX has no names for parameters, so they are taken from the kernel's declarator, which is the only C++ that is
- * parsed. */
+/* PTX has no names for parameters, so they are taken from the kernel's declarator. */
 #include "driver/parameter_names.h"
 
 #include "support/demangle.h"
@@ -9,11 +8,6 @@
 #include <string.h>
 
 enum { LINES_OF_DECLARATOR = 40 };
-
-static bool is_in_name(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
 
 static const char *past_comment(const char *at, const char *end)
 {
@@ -34,7 +28,7 @@ static string_list names_in_list(struct arena *arena, const char *at, const char
         const char *start = at;
         if ((at = past_comment(at, end)) != start)
             continue;
-        while (at < end && is_in_name(*at))
+        while (at < end && is_word_character(*at))
             at++;
         if (at != start) {
             name = depth || is_default || !has_type ? name : arena_strndup(arena, start, (size_t)(at - start));
@@ -71,7 +65,7 @@ static string_list parameter_names(struct arena *arena, const struct function *k
         const char *open = at + strlen(name);
         while (open < end && isspace((unsigned char)*open))
             open++;
-        if (open == end || *open != '(' || (at > lines->text && is_in_name(at[-1])))
+        if (open == end || *open != '(' || (at > lines->text && is_word_character(at[-1])))
             continue;
         string_list names = names_in_list(arena, open + 1, end);
         found = names.count == kernel->parameters.count ? names : found;
@@ -155,7 +149,7 @@ void name_parameters(struct arena *arena, const struct function *kernel, struct 
             remark->message = with_names(arena, &names, remark->message);
         if (!finding->evidence)
             continue;
-        struct evidence *evidence = arena_copy(arena, finding->evidence, 1, sizeof *evidence);
+        struct finding_witness *evidence = arena_copy(arena, finding->evidence, 1, sizeof *evidence);
         evidence->witness.story = with_names(arena, &names, evidence->witness.story);
         evidence->witness.given = with_names(arena, &names, evidence->witness.given);
         finding->evidence = evidence;

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 static void obey_comments(struct worker *worker, struct tuning *tuning, const struct source *source, uint32_t line,
-                          struct outcome *outcome)
+                          struct task_result *outcome)
 {
     comment_list comments = comments_governing(&source->comments.launches, line);
     vec_each (comment, &comments) {
@@ -28,10 +28,15 @@ static void obey_comments(struct worker *worker, struct tuning *tuning, const st
     }
 }
 
-static void obey_launch_comments(struct worker *worker, struct tuning *tuning, const struct batch *batch,
-                                 const struct function *function, struct outcome *outcome)
+static struct frame source_frame(const struct batch *batch, const struct function *function)
 {
-    struct frame frame = batch->locator.files.count ? frame_of_function(&batch->locator, function) : (struct frame){0};
+    return batch->locator.files.count ? frame_of_function(&batch->locator, function) : (struct frame){0};
+}
+
+static void obey_launch_comments(struct worker *worker, struct tuning *tuning, const struct batch *batch,
+                                 const struct function *function, struct task_result *outcome)
+{
+    struct frame frame = source_frame(batch, function);
     if (frame.source && !frame.is_stale)
         obey_comments(worker, tuning, frame.source, frame.line, outcome);
     struct listing *listing = batch->locator.listing;
@@ -41,9 +46,9 @@ static void obey_launch_comments(struct worker *worker, struct tuning *tuning, c
 }
 
 static void resolve_names(struct worker *worker, const struct batch *batch, const struct function *function,
-                          struct launch *launch, struct outcome *outcome)
+                          struct launch *launch, struct task_result *outcome)
 {
-    struct frame frame = batch->locator.files.count ? frame_of_function(&batch->locator, function) : (struct frame){0};
+    struct frame frame = source_frame(batch, function);
     const char *name = number_parameters(&worker->scratch, function, frame, launch);
     if (!name)
         return;
@@ -54,7 +59,7 @@ static void resolve_names(struct worker *worker, const struct batch *batch, cons
 
 /* From the most general voice to the most particular, and the command line last. */
 static struct tuning tuning_for(struct worker *worker, const struct batch *batch, const struct function *function,
-                                struct outcome *outcome)
+                                struct task_result *outcome)
 {
     const struct config *config = batch->job->config;
     struct tuning tuning = {.launch = *batch->launch};
@@ -100,19 +105,20 @@ static struct kernel_report *report_kernel(struct worker *worker, const struct b
     return kernel;
 }
 
-static struct lint_options options_for(const struct batch *batch, const struct tuning *tuning)
+static struct lint_options options_for(struct worker *worker, const struct batch *batch,
+                                       const struct function *function, const struct tuning *tuning)
 {
     struct lint_options options = tuning_lint_options(tuning);
     options.proofs = batch->job->settings->proofs;
+    options.sites = sites_of_kernel(&worker->scratch, batch->job, function);
     return options;
 }
 
 static void lint(struct worker *worker, const struct batch *batch, const struct function *function,
-                 struct outcome *outcome)
+                 struct task_result *outcome)
 {
     struct tuning tuning = tuning_for(worker, batch, function, outcome);
-    struct lint_options options = options_for(batch, &tuning);
-    options.sites = sites_of_kernel(&worker->scratch, batch->job, function);
+    struct lint_options options = options_for(worker, batch, function, &tuning);
     double start = clock_seconds();
     struct lint_result result = lint_function(&worker->scratch, batch->module, function, &options);
     if (function->is_entry) {
@@ -129,7 +135,7 @@ static void lint(struct worker *worker, const struct batch *batch, const struct 
 }
 
 static const char *dump(struct worker *worker, const struct batch *batch, const struct function *function,
-                        struct outcome *outcome)
+                        struct task_result *outcome)
 {
     struct buffer buffer = {0};
     FILE *stream = buffer_stream_open(&buffer);
@@ -137,8 +143,7 @@ static const char *dump(struct worker *worker, const struct batch *batch, const 
     enum dump_kind kind = batch->job->settings->dump;
     if (kind == DUMP_OBLIGATIONS || kind == DUMP_RUNS) {
         struct tuning tuning = tuning_for(worker, batch, function, outcome);
-        struct lint_options options = options_for(batch, &tuning);
-        options.sites = sites_of_kernel(&worker->scratch, batch->job, function);
+        struct lint_options options = options_for(worker, batch, function, &tuning);
         struct lint_result result = lint_function(&worker->scratch, batch->module, function, &options);
         (kind == DUMP_RUNS ? dump_runs : dump_obligations)(stream, &result, lines);
     } else if (kind == DUMP_LAUNCHES) {
@@ -157,7 +162,7 @@ void run_task(struct worker *worker, const struct batch *batch, uint32_t index)
 {
     const struct job *job = batch->job;
     const struct function *function = batch->functions.items[index];
-    struct outcome *outcome = &batch->outcomes[index];
+    struct task_result *outcome = &batch->outcomes[index];
     glob_numbers selectors = kernel_globs_matching(&worker->scratch, &job->settings->kernels, function->name);
     vec_each (number, &selectors)
         vec_push(&worker->lasting, &outcome->selectors, *number);

@@ -2,6 +2,7 @@
 
 #include "driver/check.h"
 #include "fix/repair.h"
+#include "fix/save.h"
 #include "fix/scratch.h"
 #include "reports/format.h"
 #include "support/hash.h"

@@ -6,6 +6,7 @@ libptxlint_a_SOURCES += \
 	fix/ordering.c \
 	fix/outline.c fix/outline.h \
 	fix/project.c fix/project.h \
+	fix/save.c fix/save.h \
 	fix/proposals.h \
 	fix/scratch.c fix/scratch.h \
 	fix/seams.c \

@@ -1,4 +1,4 @@
-/* Which files a fix may change, and the changing of them. */
+/* Which files a fix may change. */
 #ifndef PTXLINT_FIX_PROJECT_H
 #define PTXLINT_FIX_PROJECT_H
 
@@ -15,8 +15,5 @@ struct boundary {
 
 struct boundary boundary_for(struct report *report, const struct settings *settings, const input_list *inputs);
 bool boundary_allows(struct boundary *boundary, const edit_list *edits);
-
-/* Writes the report's edits. None is written if a file has changed since it was read. Failures go into the report. */
-bool save_edits(struct report *report);
 
 #endif

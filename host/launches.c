@@ -1,6 +1,7 @@
 #include "host/launches.h"
 
 #include "host/callees.h"
+#include "host/runtime.h"
 #include "host/sites.h"
 #include "host/symbolic/pointers.h"
 
@@ -80,11 +81,6 @@ static void record_call(const struct host_call *call, int64_t offset, const stru
     store(call, record_address(call), offset, 4, expr_constant(&reader->world.exprs, 32, number));
 }
 
-static void succeed(struct host_call *call)
-{
-    call->result = expr_constant(&call->reader->world.exprs, 64, 0);
-}
-
 void launch_push(struct host_call *call)
 {
     expr_id grid[AXES], block[AXES], record = record_address(call);
@@ -96,7 +92,7 @@ void launch_push(struct host_call *call)
     }
     store(call, record, SHARED_AT, 8, call_argument(call, 4, 8));
     record_call(call, PUSHED_BY_AT, call->reader->calls[call->reader->depth]);
-    succeed(call);
+    runtime_succeed(call);
 }
 
 void launch_pop(struct host_call *call)
@@ -173,7 +169,7 @@ static void finish(struct host_call *call, struct sighting *sighting, expr_id fu
 {
     read_arguments(call, arguments, sighting);
     record_each_kernel(call->reader, sighting, function, call->state->path);
-    succeed(call);
+    runtime_succeed(call);
 }
 
 void launch_kernel(struct host_call *call)

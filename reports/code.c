@@ -82,11 +82,6 @@ static struct span take_word(struct span *line)
     return word;
 }
 
-static bool span_is(struct span span, const char *text)
-{
-    return span.length == strlen(text) && memcmp(span.start, text, span.length) == 0;
-}
-
 enum directive directive_of(struct span line)
 {
     line = span_trim(line);

@@ -55,9 +55,4 @@ static inline bool code_is_token(const struct code *code, uint32_t offset)
            (kind == BYTE_STATEMENT_END && code->lines->text[offset] != '\n');
 }
 
-static inline bool is_word_character(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-}
-
 #endif

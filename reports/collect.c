@@ -32,10 +32,10 @@ static const struct place *optional_place(struct arena *arena, const struct loca
     return arena_copy(arena, &place, 1, sizeof place);
 }
 
-static const struct evidence *copy_witness(struct arena *arena, const struct locator *locator,
-                                           const struct witness *witness)
+static const struct finding_witness *copy_witness(struct arena *arena, const struct locator *locator,
+                                                  const struct witness *witness)
 {
-    struct evidence *evidence = arena_new(arena, struct evidence);
+    struct finding_witness *evidence = arena_new(arena, struct finding_witness);
     struct witness *copy = &evidence->witness;
     *copy = *witness;
     copy->story = copy_text(arena, witness->story);

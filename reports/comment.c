@@ -11,7 +11,7 @@ static const char marker[] = "ptxlint:";
 
 bool may_have_comments(struct span text)
 {
-    return memmem(text.start, text.length, marker, strlen(marker));
+    return span_has(text, marker);
 }
 
 static bool is_one_of(char c, const char *set)
@@ -180,11 +180,6 @@ static void govern_kernels(const struct code *code, comment_list *comments)
     }
 }
 
-static bool mentions(struct span text, const char *word)
-{
-    return memmem(text.start, text.length, word, strlen(word));
-}
-
 /* Whether the statement that a comment stands above is the head of a kernel. Python's is a decorator or a `def`. */
 static bool is_above_kernel(const struct lines *lines, const struct comment *comment, bool is_python)
 {
@@ -192,7 +187,7 @@ static bool is_above_kernel(const struct lines *lines, const struct comment *com
         struct span code = line_code(lines, line);
         if (is_python && code.length && *code.start != '#')
             return *code.start == '@' || starts_with(code.start, "def ");
-        if (!is_python && (mentions(code, "__global__") || mentions(code, ".entry")))
+        if (!is_python && (span_has(code, "__global__") || span_has(code, ".entry")))
             return true;
         if (!is_python && line >= comment->last_line)
             break;

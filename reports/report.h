@@ -30,7 +30,7 @@ struct remark {
 };
 
 /* A copy of a witness, with places for its sites. */
-struct evidence {
+struct finding_witness {
     struct witness witness;
     const struct place *barrier_before, *barrier_after; /* or NULL */
 };
@@ -47,12 +47,12 @@ struct finding {
     string_list also_in; /* other kernels with the same fault */
     struct place place;
     VEC(struct remark) related;
-    const struct evidence *evidence; /* or NULL */
-    const struct comment *comment;   /* what an `unused-suppression` is about */
-    const struct fix *fix;           /* or NULL */
-    uint64_t cause;                  /* equal for findings that are to be folded; means nothing outside the run */
-    uint64_t cure;                   /* equal for those that one tried barrier mends; or 0 */
-    VEC(uint64_t) joined_causes;     /* of the findings that were made part of this one for that reason */
+    const struct finding_witness *evidence; /* or NULL */
+    const struct comment *comment;          /* what an `unused-suppression` is about */
+    const struct fix *fix;                  /* or NULL */
+    uint64_t cause;              /* equal for findings that are to be folded; means nothing outside the run */
+    uint64_t cure;               /* equal for those that one tried barrier mends; or 0 */
+    VEC(uint64_t) joined_causes; /* of the findings that were made part of this one for that reason */
     uint64_t fingerprint;
 };
 

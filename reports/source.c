@@ -61,11 +61,6 @@ static const char *relocate(struct arena *arena, const struct source_search *sea
     return find_under_root(arena, search->root, name);
 }
 
-static bool mentions(struct span text, const char *word)
-{
-    return memmem(text.start, text.length, word, strlen(word));
-}
-
 static bool has_source_suffix(const char *path)
 {
     static const char *const suffixes[] = {".cu",  ".cuh", ".c",   ".cc",  ".cpp", ".cxx", ".c++", ".h",   ".hh",
@@ -85,12 +80,12 @@ static bool has_source_suffix(const char *path)
 bool is_plainly_source(const char *path, struct span text)
 {
     static const char *const gpu_words[] = {"triton", "numba", "cuda", "cupy", "cutlass", "kernel", "jit", "warp"};
-    if (mentions(text, "__global__") || mentions(text, "__device__"))
+    if (span_has(text, "__global__") || span_has(text, "__device__"))
         return *path_name(path) != '.' && !memchr(text.start, '\0', text.length);
     bool is_for_gpu = !ends_with(path, ".py");
     for (size_t i = 0; i < COUNT_OF(gpu_words); i++)
-        is_for_gpu |= mentions(text, gpu_words[i]);
-    return is_for_gpu && has_source_suffix(path) && (mentions(text, "(") || mentions(text, "["));
+        is_for_gpu |= span_has(text, gpu_words[i]);
+    return is_for_gpu && has_source_suffix(path) && (span_has(text, "(") || span_has(text, "["));
 }
 
 /* A file that cannot be read is no error: its findings only lack their excerpts. */

@@ -26,6 +26,16 @@ bool matches_any(const char *const *globs, size_t count, const char *text)
     return false;
 }
 
+bool span_is(struct span span, const char *text)
+{
+    return span.length == strlen(text) && memcmp(span.start, text, span.length) == 0;
+}
+
+bool span_has(struct span span, const char *text)
+{
+    return memmem(span.start, span.length, text, strlen(text)) != NULL;
+}
+
 struct span span_trim(struct span span)
 {
     while (span.length && isspace((unsigned char)span.start[span.length - 1]))

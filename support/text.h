@@ -16,9 +16,16 @@ struct span {
     size_t length;
 };
 
+static inline bool is_word_character(char c)
+{
+    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+}
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 bool matches_any(const char *const *globs, size_t count, const char *text);
+bool span_is(struct span span, const char *text);
+bool span_has(struct span span, const char *text);
 struct span span_trim(struct span span);
 struct span span_without_bom(struct span span);
 

@@ -252,8 +252,8 @@ static bool clamps(const struct kernel *kernel, const struct value *value, value
 bool gathers_bystanders(const struct facts *facts, const struct access *store, value_id condition)
 {
     const struct kernel *kernel = facts->kernel;
-    if (!(depends_on(facts, store->address) & (DEPENDS_ON_WARP | DEPENDS_ON_LANE)))
-        return (depends_on(facts, condition) & (DEPENDS_ON_WARP | DEPENDS_ON_LANE)) != 0;
+    if (!(depends_on(facts, store->address) & IN_CTA))
+        return (depends_on(facts, condition) & IN_CTA) != 0;
     bool negated;
     value_id predicate = value_split_not(&kernel->values, condition, &negated);
     struct walk walk;

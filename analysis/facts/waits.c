@@ -40,8 +40,7 @@ static void walk_through_slot(const struct survey *survey, struct walk *walk, co
     }
 }
 
-/* Marks the polls of a loop that feed a value, or with no loop all such loads in a space. Returns whether there are
- * any. */
+/* Marks the polls of a loop that feed a value, or with no loop all such loads in a space. True if there are any. */
 static bool mark_polls(struct survey *survey, value_id value, const struct loop *loop, enum space space)
 {
     const struct kernel *kernel = survey->kernel;

@@ -1,5 +1,5 @@
 /*
- * The operations that values are made of, and their meaning bit for bit. Constant folding and the block engine both
+ * The operations that values are made of, and their meaning bit for bit. Constant folding and the engine both
  * compute through `arith`, so they cannot disagree. A number of n bits is kept zero-extended in 64.
  */
 #ifndef PTXLINT_ANALYSIS_IR_ARITH_H

@@ -145,6 +145,8 @@ static inline value_id op_operand(const struct op *op, uint32_t operand)
     return elements.count ? elements.items[0] : NO_VALUE;
 }
 
+enum { WARPGROUP_WARPS = 4 };
+
 /* Who must run the op together. A warp or warpgroup is bound only by `.aligned`, or `.sync` in its absence. */
 enum group op_group(const struct op *op);
 

@@ -6,11 +6,20 @@
 
 enum { MAX_NODES_SHOWN = 60 };
 
-enum binding { BINDS_CHOICE, BINDS_OR, BINDS_AND, BINDS_BITS, BINDS_COMPARISON, BINDS_SUM, BINDS_PRODUCT, BINDS_ATOM };
+enum tightness {
+    BINDS_CHOICE,
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_BITS,
+    BINDS_COMPARISON,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_ATOM
+};
 
 static const struct notation {
     const char *sign, *negated;
-    enum binding binding; /* ATOM for a function */
+    enum tightness binding; /* ATOM for a function */
 } notations[EXPR_KIND_COUNT] = {
     [EXPR_ADD] = {"+", NULL, BINDS_SUM},
     [EXPR_SUB] = {"-", NULL, BINDS_SUM},
@@ -55,7 +64,7 @@ struct printer {
 
 struct phrase {
     const char *text;
-    enum binding binding;
+    enum tightness binding;
 };
 
 const char *unknown_text(struct arena *arena, const struct exprs *exprs, uint32_t index)
@@ -67,7 +76,7 @@ const char *unknown_text(struct arena *arena, const struct exprs *exprs, uint32_
 /* NOLINTBEGIN(misc-no-recursion): MAX_NODES_SHOWN bounds it */
 static struct phrase phrase_of(struct printer *printer, expr_id id);
 
-static const char *operand(struct printer *printer, expr_id id, enum binding least, bool is_float)
+static const char *operand(struct printer *printer, expr_id id, enum tightness least, bool is_float)
 {
     struct expr node = expr_at(printer->exprs, id);
     if (is_float && node.kind == EXPR_CONSTANT)
@@ -76,7 +85,7 @@ static const char *operand(struct printer *printer, expr_id id, enum binding lea
     return phrase.binding >= least ? phrase.text : arena_printf(printer->arena, "(%s)", phrase.text);
 }
 
-static struct phrase infix(struct printer *printer, struct expr node, const char *sign, enum binding binding)
+static struct phrase infix(struct printer *printer, struct expr node, const char *sign, enum tightness binding)
 {
     if (binding == BINDS_COMPARISON && *sign != '=' && *sign != '!' &&
         expr_at(printer->exprs, node.a).kind == EXPR_CONSTANT) {
@@ -84,7 +93,7 @@ static struct phrase infix(struct printer *printer, struct expr node, const char
         sign = *sign == '<' ? ">" : "<=";
     }
     bool is_float = node.kind >= EXPR_FLOAT_ADD, is_logical = binding < BINDS_BITS;
-    enum binding least = binding == BINDS_BITS ? BINDS_ATOM : binding;
+    enum tightness least = binding == BINDS_BITS ? BINDS_ATOM : binding;
     const char *left = operand(printer, node.a, least, is_float);
     const char *right = operand(printer, node.b, is_logical || least == BINDS_ATOM ? least : least + 1, is_float);
     return (struct phrase){arena_printf(printer->arena, "%s %s %s", left, sign, right), binding};

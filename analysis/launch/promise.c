@@ -88,7 +88,7 @@ static struct unknown take_name(struct promise_reader *reader)
     const char *start = reader->at;
     struct unknown unknown = {UNKNOWN_NAMED_PARAM};
     size_t length = 0;
-    while (isalnum((unsigned char)start[length]) || start[length] == '_')
+    while (is_word_character(start[length]))
         length++;
     if (starts_with(start, "blockDim.") || starts_with(start, "gridDim.")) {
         reader->at += length + 1;

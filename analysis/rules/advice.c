@@ -6,23 +6,23 @@
 enum { MOST_TRIES_FOR_A_RACE = 6, MOST_TRIES = 16, MOST_BRANCHES_ABOVE = 2, MOST_STEPS_SPENT = 4000000 };
 
 /* A race that wants advice. */
-struct ailment {
+struct advised_race {
     uint32_t diagnostic;
     const struct fault *race;
     enum uniformity needed;
 };
 
 /* A barrier that has been tried. */
-struct cure {
+struct tried_place {
     struct insertion where;
     enum uniformity reach;
-    bool *mends; /* by ailment */
+    bool *mends; /* by advised race */
     uint32_t mended;
 };
 
-struct clinic {
+struct adviser {
     struct lint *lint;
-    VEC(struct cure) cures;
+    VEC(struct tried_place) tries;
     uint64_t steps;
 };
 
@@ -38,8 +38,8 @@ void advise_barrier(struct lint *lint, struct diagnostic *diagnostic, const stru
                            ? "put __syncwarp(mask) between the two, with the mask of the lanes that get there"
                            : "put __syncthreads() between the two where the whole block gets to it, which may mean "
                              "splitting a statement or a branch";
-    struct ailment ailment = {(uint32_t)(diagnostic - lint->diagnostics.items), race, needed};
-    vec_push(lint->arena, &lint->ailments, ailment);
+    struct advised_race advised = {(uint32_t)(diagnostic - lint->diagnostics.items), race, needed};
+    vec_push(lint->arena, &lint->advised_races, advised);
 }
 
 static struct insn barrier_for(struct arena *arena, enum uniformity reach)
@@ -99,29 +99,29 @@ static bool does_harm(const struct lint *lint, const struct evidence *evidence, 
 }
 
 /* The block is that of the witness, so that no other guess can make the race go. */
-static void try_cure(struct clinic *clinic, const struct ailment *ailment, struct cure *cure)
+static void try_barrier(struct adviser *adviser, const struct advised_race *advised, struct tried_place *tried)
 {
-    const struct lint *lint = clinic->lint;
+    const struct lint *lint = adviser->lint;
     struct arena arena = {0};
     struct launch launch = lint->options->launch;
-    launch.block = lint->diagnostics.items[ailment->diagnostic].witness->block;
-    struct insn barrier = barrier_for(&arena, cure->reach);
+    launch.block = lint->diagnostics.items[advised->diagnostic].witness->block;
+    struct insn barrier = barrier_for(&arena, tried->reach);
     const struct module *module = lint->kernel->module;
     const struct kernel *kernel =
-        kernel_build(&arena, module, function_with(&arena, lint->kernel, cure->where, barrier), NULL);
+        kernel_build(&arena, module, function_with(&arena, lint->kernel, tried->where, barrier), NULL);
     if (!kernel->refusal) {
         struct facts facts = find_facts(kernel);
         struct ledger *ledger = open_ledger(kernel, &facts, &launch);
         const struct evidence *evidence =
             gather_evidence(&facts, &launch, lint->arch, ledger, false, &(struct proof_options){0});
-        clinic->steps += evidence->steps + kernel->sites.count;
+        adviser->steps += evidence->steps + kernel->sites.count;
         bool is_harmless = !does_harm(lint, evidence, ledger, barrier.mnemonic);
-        for (uint32_t i = 0; is_harmless && i < lint->ailments.count; i++) {
-            const struct ailment *each = &lint->ailments.items[i];
+        for (uint32_t i = 0; is_harmless && i < lint->advised_races.count; i++) {
+            const struct advised_race *each = &lint->advised_races.items[i];
             struct dim3 block = lint->diagnostics.items[each->diagnostic].witness->block;
-            cure->mends[i] = block.x == launch.block.x && block.y == launch.block.y && block.z == launch.block.z &&
-                             cure->reach <= each->needed && is_mended(module, evidence, ledger, each->race);
-            cure->mended += cure->mends[i];
+            tried->mends[i] = block.x == launch.block.x && block.y == launch.block.y && block.z == launch.block.z &&
+                              tried->reach <= each->needed && is_mended(module, evidence, ledger, each->race);
+            tried->mended += tried->mends[i];
         }
     }
     arena_free(&arena);
@@ -165,78 +165,79 @@ static insertion_list list_places(const struct lint *lint, const struct fault *r
     return places;
 }
 
-static const struct cure *best_cure(const struct clinic *clinic, uint32_t ailment)
+static const struct tried_place *best_try(const struct adviser *adviser, uint32_t advised)
 {
-    const struct cure *best = NULL;
-    vec_each (cure, &clinic->cures)
-        if (cure->mends[ailment] && (!best || cure->mended > best->mended))
-            best = cure;
+    const struct tried_place *best = NULL;
+    vec_each (tried, &adviser->tries)
+        if (tried->mends[advised] && (!best || tried->mended > best->mended))
+            best = tried;
     return best;
 }
 
-static bool was_tried(const struct clinic *clinic, struct insertion where, enum uniformity reach)
+static bool was_tried(const struct adviser *adviser, struct insertion where, enum uniformity reach)
 {
-    vec_each (cure, &clinic->cures)
-        if (cure->reach == reach && cure->where.depth == where.depth && cure->where.is_after == where.is_after &&
-            shared_depth(clinic->lint->kernel->module, cure->where.site, where.site) > where.depth)
+    vec_each (tried, &adviser->tries)
+        if (tried->reach == reach && tried->where.depth == where.depth && tried->where.is_after == where.is_after &&
+            shared_depth(adviser->lint->kernel->module, tried->where.site, where.site) > where.depth)
             return true;
     return false;
 }
 
-static void try_place(struct clinic *clinic, const struct ailment *ailment, struct insertion where,
+static void try_place(struct adviser *adviser, const struct advised_race *advised, struct insertion where,
                       enum uniformity reach)
 {
-    struct lint *lint = clinic->lint;
-    if (clinic->cures.count == MOST_TRIES || clinic->steps > MOST_STEPS_SPENT || was_tried(clinic, where, reach))
+    struct lint *lint = adviser->lint;
+    if (adviser->tries.count == MOST_TRIES || adviser->steps > MOST_STEPS_SPENT || was_tried(adviser, where, reach))
         return;
-    struct cure cure = {where, reach, arena_array(lint->arena, bool, lint->ailments.count)};
-    try_cure(clinic, ailment, &cure);
-    vec_push(lint->arena, &clinic->cures, cure);
+    struct tried_place tried = {where, reach, arena_array(lint->arena, bool, lint->advised_races.count)};
+    try_barrier(adviser, advised, &tried);
+    vec_push(lint->arena, &adviser->tries, tried);
 }
 
-static void seek_cure(struct clinic *clinic, uint32_t index, enum uniformity reach)
+static void seek_barrier(struct adviser *adviser, uint32_t index, enum uniformity reach)
 {
-    const struct ailment *ailment = &clinic->lint->ailments.items[index];
-    insertion_list places = list_places(clinic->lint, ailment->race, reach);
-    for (uint32_t i = 0; i < places.count && i < MOST_TRIES_FOR_A_RACE && !best_cure(clinic, index); i++)
-        try_place(clinic, ailment, places.items[i], reach);
+    const struct advised_race *advised = &adviser->lint->advised_races.items[index];
+    insertion_list places = list_places(adviser->lint, advised->race, reach);
+    for (uint32_t i = 0; i < places.count && i < MOST_TRIES_FOR_A_RACE && !best_try(adviser, index); i++)
+        try_place(adviser, advised, places.items[i], reach);
 }
 
 /* Races whose later accesses are in two arms can share a barrier after the last of their earlier ones. */
-static void seek_common_cure(struct clinic *clinic, uint32_t first, uint32_t second)
+static void seek_common_barrier(struct adviser *adviser, uint32_t first, uint32_t second)
 {
-    const struct cure *one = best_cure(clinic, first), *other = best_cure(clinic, second);
-    const struct ailment *a = &clinic->lint->ailments.items[first], *b = &clinic->lint->ailments.items[second];
-    const struct ailment *last = a->race->other > b->race->other ? a : b;
+    const struct tried_place *one = best_try(adviser, first), *other = best_try(adviser, second);
+    const struct advised_race *a = &adviser->lint->advised_races.items[first],
+                              *b = &adviser->lint->advised_races.items[second];
+    const struct advised_race *last = a->race->other > b->race->other ? a : b;
     if (!one || !other || one == other || last->race->other >= a->race->op || last->race->other >= b->race->op)
         return;
     enum uniformity reach = one->reach < other->reach ? one->reach : other->reach;
     insertion_list places = {0};
-    add_places(clinic->lint, &places, last->race->other->site, last->race->op->site, true);
-    try_place(clinic, last, places.items[0], reach);
+    add_places(adviser->lint, &places, last->race->other->site, last->race->op->site, true);
+    try_place(adviser, last, places.items[0], reach);
 }
 
 void try_advice(struct lint *lint)
 {
     static const char *const helps[2][2] = {{"add __syncthreads() before", "add __syncthreads() after"},
                                             {"add __syncwarp() before", "add __syncwarp() after"}};
-    struct clinic clinic = {lint};
-    for (uint32_t i = 0; i < lint->ailments.count; i++) {
-        const struct ailment *ailment = &lint->ailments.items[i];
-        if (!(lint->options->rules & rule_bit(lint->diagnostics.items[ailment->diagnostic].rule)))
+    struct adviser adviser = {lint};
+    for (uint32_t i = 0; i < lint->advised_races.count; i++) {
+        const struct advised_race *advised = &lint->advised_races.items[i];
+        if (!(lint->options->rules & rule_bit(lint->diagnostics.items[advised->diagnostic].rule)))
             continue;
-        seek_cure(&clinic, i, ailment->needed);
-        if (ailment->needed == UNIFORM_IN_WARP)
-            seek_cure(&clinic, i, UNIFORM_IN_BLOCK);
+        seek_barrier(&adviser, i, advised->needed);
+        if (advised->needed == UNIFORM_IN_WARP)
+            seek_barrier(&adviser, i, UNIFORM_IN_BLOCK);
     }
-    for (uint32_t i = 1; i < lint->ailments.count; i++)
-        seek_common_cure(&clinic, i - 1, i);
-    for (uint32_t i = 0; i < lint->ailments.count; i++) {
-        const struct cure *cure = best_cure(&clinic, i);
-        if (!cure)
+    for (uint32_t i = 1; i < lint->advised_races.count; i++)
+        seek_common_barrier(&adviser, i - 1, i);
+    for (uint32_t i = 0; i < lint->advised_races.count; i++) {
+        const struct tried_place *tried = best_try(&adviser, i);
+        if (!tried)
             continue;
-        struct diagnostic *diagnostic = &lint->diagnostics.items[lint->ailments.items[i].diagnostic];
-        diagnostic->tried = (struct tried_barrier){helps[cure->reach == UNIFORM_IN_WARP][cure->where.is_after],
-                                                   cure->where.site, cure->where.depth};
+        struct diagnostic *diagnostic = &lint->diagnostics.items[lint->advised_races.items[i].diagnostic];
+        diagnostic->tried = (struct tried_barrier){helps[tried->reach == UNIFORM_IN_WARP][tried->where.is_after],
+                                                   tried->where.site, tried->where.depth};
     }
 }

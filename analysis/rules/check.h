@@ -16,7 +16,7 @@ struct lint {
     struct measurement measurement; /* made only if a rule wants traffic */
     const struct rule *rule;        /* the one being checked */
     diagnostic_list diagnostics;
-    VEC(struct ailment) ailments; /* the races for which advice.c is to try barriers */
+    VEC(struct advised_race) advised_races; /* the races for which advice.c is to try barriers */
 
     /* Analyses that only some rules need. Each is made by the function that returns it, on the first call. */
     const struct races *races;

@@ -152,8 +152,7 @@ void add_witness(struct lint *lint, struct diagnostic *diagnostic, const struct 
 static void relate_source(struct lint *lint, struct diagnostic *diagnostic, value_id condition)
 {
     const struct kernel *kernel = lint->kernel;
-    value_id source =
-        dependence_source(kernel, &lint->facts->dependences, condition, DEPENDS_ON_LANE | DEPENDS_ON_WARP);
+    value_id source = dependence_source(kernel, &lint->facts->dependences, condition, IN_CTA);
     const struct value *value = kernel_value(kernel, source);
     if (value->kind == VALUE_SPECIAL && value->special.which == SPECIAL_TID)
         lint_relate(lint, diagnostic, value_site(kernel, source), ROLE_ORIGIN, "the condition depends on threadIdx.%c",

@@ -9,7 +9,7 @@
     vec_each (conviction, &lint->evidence->convictions)                                                                \
         if (conviction->fault.kind == (wanted))
 
-/* "thread (1,0,0)", with its block if the two lanes are of different ones. */
+/* "thread (1,0,0)", with its block if the two threads are of different ones. */
 const char *thread_name(struct lint *lint, const struct conviction *conviction, uint32_t thread);
 
 /* "shared 'tile'", or "the memory behind parameter 0". */

@@ -4,11 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 static const char *skip_word(const char *at)
 {
     while (is_word_character(*at))
@@ -30,11 +25,6 @@ static const char *skip_space(const char *at)
         else
             return at;
     }
-}
-
-static bool is(struct span word, const char *text)
-{
-    return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
 }
 
 static bool ends_in(struct span word, const char *text)
@@ -62,8 +52,8 @@ static bool take_comparison(struct arena *arena, struct arch_tests *tests, const
     size_t length = strspn(relation, "<>=!");
     const char *digits = relation + length + strspn(relation + length, " \t(");
     struct span sign = {relation, length};
-    bool cuts_below = is(sign, ">=") || is(sign, "<"), cuts_above = is(sign, ">") || is(sign, "<=");
-    bool is_equality = is(sign, "==") || is(sign, "!=");
+    bool cuts_below = span_is(sign, ">=") || span_is(sign, "<"), cuts_above = span_is(sign, ">") || span_is(sign, "<=");
+    bool is_equality = span_is(sign, "==") || span_is(sign, "!=");
     const char *after = skip_word(digits);
     after += strspn(after, " \t)");
     bool ends_there = !*after || strchr("\r\n&|?;,{", *after) || starts_with(after, "//") || starts_with(after, "/*");
@@ -79,19 +69,19 @@ static bool take_comparison(struct arena *arena, struct arch_tests *tests, const
 
 static bool tests_for_macro(struct span word)
 {
-    return is(word, "defined") || is(word, "ifdef") || is(word, "ifndef");
+    return span_is(word, "defined") || span_is(word, "ifdef") || span_is(word, "ifndef");
 }
 
 /* Besides __CUDA_ARCH__ there are the toolkit's names for it, such as CUB_PTX_ARCH and NV_PROVIDES_SM_80. */
 static void take_arch_word(struct arena *arena, struct arch_tests *tests, struct span word, struct span before)
 {
-    if (is(word, "__CUDA_ARCH__")) {
+    if (span_is(word, "__CUDA_ARCH__")) {
         tests->is_opaque |= !tests_for_macro(before) && !take_comparison(arena, tests, word.start + word.length);
     } else if (starts_with(word.start, "NV_PROVIDES_SM") || starts_with(word.start, "NV_IS_EXACTLY_SM") ||
-               ends_in(word, "_PTX_ARCH") || is(word, "NV_TARGET_MINIMUM_SM_INTEGER")) {
+               ends_in(word, "_PTX_ARCH") || span_is(word, "NV_TARGET_MINIMUM_SM_INTEGER")) {
         tests->is_opaque = true;
     } else if (starts_with(word.start, "NV_HAS_FEATURE_SM") ||
-               (starts_with(word.start, "__CUDA_ARCH_") && !is(word, "__CUDA_ARCH_LIST__"))) {
+               (starts_with(word.start, "__CUDA_ARCH_") && !span_is(word, "__CUDA_ARCH_LIST__"))) {
         tests->is_opaque = tests->wants_suffix = true;
     }
 }
@@ -100,18 +90,19 @@ static void take_arch_word(struct arena *arena, struct arch_tests *tests, struct
 static const char *take_word(struct arena *arena, struct directives *found, struct span word, struct span before)
 {
     const char *end = word.start + word.length;
-    if (is(before, "#") && (is(word, "include") || is(word, "include_next") || is(word, "import"))) {
+    if (span_is(before, "#") &&
+        (span_is(word, "include") || span_is(word, "include_next") || span_is(word, "import"))) {
         end = skip_space(end);
         found->has_computed_include |= !take_name(arena, found, &end);
-    } else if (ends_in(word, "has_include") || is(word, "__has_include_next") || ends_in(word, "HAS_INCLUDE")) {
-        if (*skip_space(end) == '(' && !is(before, "define")) {
+    } else if (ends_in(word, "has_include") || span_is(word, "__has_include_next") || ends_in(word, "HAS_INCLUDE")) {
+        if (*skip_space(end) == '(' && !span_is(before, "define")) {
             end = skip_space(skip_space(end) + 1);
             found->has_computed_probe |= !take_name(arena, found, &end);
         }
     } else if (*word.start == '_' || *word.start == 'N' || *word.start == 'C') {
-        bool is_macro = is(before, "define") || is(before, "undef") || tests_for_macro(before);
-        found->has_kernel |= is(word, "__global__") && !is_macro;
-        found->has_device_code |= is(word, "__global__") || is(word, "__device__");
+        bool is_macro = span_is(before, "define") || span_is(before, "undef") || tests_for_macro(before);
+        found->has_kernel |= span_is(word, "__global__") && !is_macro;
+        found->has_device_code |= span_is(word, "__global__") || span_is(word, "__device__");
         take_arch_word(arena, &found->arch_tests, word, before);
     }
     return end;
@@ -122,7 +113,7 @@ static const char *skip_literal(struct arena *arena, const char *at, struct span
 {
     enum { LONGEST_DELIMITER = 16 };
     if (*at == '"' && before.start + before.length == at &&
-        (is(before, "R") || is(before, "u8R") || is(before, "LR"))) {
+        (span_is(before, "R") || span_is(before, "u8R") || span_is(before, "LR"))) {
         size_t length = strcspn(at + 1, "(\n");
         const char *end =
             length <= LONGEST_DELIMITER ? strstr(at, arena_printf(arena, ")%.*s\"", (int)length, at + 1)) : NULL;
@@ -153,7 +144,7 @@ struct directives find_directives(struct arena *arena, const char *text)
             at = skip_literal(arena, at, before);
         } else if (*at == '<') {
             size_t length = strspn(at, "<");
-            bool is_launch = length == strlen("<<<") && !is(before, "operator");
+            bool is_launch = length == strlen("<<<") && !span_is(before, "operator");
             found.has_kernel |= is_launch;
             found.has_device_code |= is_launch;
             at += length;

@@ -1,8 +1,9 @@
 #include "driver/inputs/warden.h"
 
+#include "support/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
@@ -10,11 +11,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { USUAL_DESCRIPTORS = 1024, OPEN_FOLDERS = 4 };
+enum { USUAL_DESCRIPTORS = 1024 };
 
 static const struct timespec time_to_clean_up = {.tv_nsec = 200000000};
 
@@ -23,18 +25,11 @@ static pid_t warden;
 static char home[PATH_MAX]; /* of the temporary folders; it is made when the first of them is */
 static bool has_home;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void warden_remove_folder(const char *path)
 {
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
-        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        remove_folder(path);
 }
 
 /* The warden must know the name before there is any need for the folder. */

@@ -96,7 +96,7 @@ static json_t *barrier_json(struct page *page, const struct place *place)
     return place ? place_json(page, place, ROLE_BARRIER, NULL) : json_null();
 }
 
-static json_t *witness_json(struct page *page, const struct evidence *evidence)
+static json_t *witness_json(struct page *page, const struct finding_witness *evidence)
 {
     if (!evidence)
         return json_null();

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_WARPS = 128, MAX_THREADS = MAX_WARPS * WARP_SIZE, WARPGROUP_WARPS = 4 };
+enum { MAX_WARPS = 128, MAX_THREADS = MAX_WARPS * WARP_SIZE };
 #define NO_THREAD UINT32_MAX
 
 enum { QUAD_WARPS = 4, USUAL_WARPS = 16 };

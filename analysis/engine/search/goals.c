@@ -1,5 +1,4 @@
-/* What an assignment should bring about, besides reaching the obligations: enough trips, and branches that split a
- * group. */
+/* What an assignment should bring about besides reaching the obligations: enough trips, and groups that split. */
 #include "analysis/engine/search/input_search.h"
 #include "analysis/ir/control.h"
 

@@ -436,7 +436,9 @@ static void read_parties(struct reader *reader)
 {
     const struct kernel *kernel = reader->kernel;
     vec_each (op, &kernel->ops) {
-        uint32_t group = op_group(op) == GROUP_WARP ? WARP_SIZE : op_group(op) == GROUP_WARPGROUP ? 4 * WARP_SIZE : 0;
+        uint32_t group = op_group(op) == GROUP_WARP        ? WARP_SIZE
+                         : op_group(op) == GROUP_WARPGROUP ? WARPGROUP_WARPS * WARP_SIZE
+                                                           : 0;
         if (reader->hints->exceeds[AXIS_TOTAL] < group)
             reader->hints->exceeds[AXIS_TOTAL] = group;
         /* Rows are usually warps where warps work as one. */
@@ -454,7 +456,7 @@ static void read_parties(struct reader *reader)
             reader->hints->exceeds[AXIS_TOTAL] = (uint32_t)party;
         vote(reader, AXIS_TOTAL, party, HINT_PARTY);
         vote(reader, AXIS_TOTAL, party + WARP_SIZE, HINT_BOUND);
-        vote(reader, AXIS_TOTAL, party + 4 * WARP_SIZE, HINT_BOUND);
+        vote(reader, AXIS_TOTAL, party + WARPGROUP_WARPS * WARP_SIZE, HINT_BOUND);
     }
 }
 

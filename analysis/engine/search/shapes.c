@@ -120,7 +120,7 @@ static void consider(struct guesser *guesser, struct dim3 cta)
     if (!thread_total || thread_total > guesser->candidates.max_threads || cta.z > MAX_DEPTH)
         return;
     struct candidate candidate = assess(&guesser->candidates, cta);
-    if (guesser->kernel->uses[OP_WGMMA] && thread_total % (4 * WARP_SIZE))
+    if (guesser->kernel->uses[OP_WGMMA] && thread_total % (WARPGROUP_WARPS * WARP_SIZE))
         candidate.score += FOR_BEING_TOO_SMALL;
     if (candidate.plausibility != TOO_SMALL)
         offer(&guesser->candidates, candidate);

@@ -13,8 +13,7 @@ input_set inputs_of_rings(const struct subject *subject);
 /* Those of them that say at which stage a ring stops, where what follows it may race. */
 input_set inputs_of_last_stages(const struct subject *subject);
 
-/* By how much those should grow for most mbarriers of a run to be used again and again; 1 if they were, and it reached
- * all. */
+/* By how much those should grow for a run to reuse most of its mbarriers; 1 if it did, and reached all. */
 int64_t shortfall_of_rings(const struct outcome *outcome, bool has_targets);
 
 /* Whether sampled data has decided if some wait on an mbarrier is made. */

@@ -11,7 +11,7 @@ static void check(struct lint *lint)
         struct diagnostic *diagnostic =
             lint_report(lint, fault->op->site, "only part of a %s runs this `%s`", by_warp ? "warp" : "warpgroup",
                         mnemonic_info(fault->op->mnemonic)->spelling);
-        explain_parting(lint, diagnostic, conviction, by_warp ? WARP_SIZE : 4 * WARP_SIZE);
+        explain_parting(lint, diagnostic, conviction, by_warp ? WARP_SIZE : WARPGROUP_WARPS * WARP_SIZE);
         add_witness(lint, diagnostic, conviction, "%s runs it without %s", thread_name(lint, conviction, fault->thread),
                     thread_name(lint, conviction, fault->other_thread));
         diagnostic->help =

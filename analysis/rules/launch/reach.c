@@ -240,7 +240,7 @@ static void set_params(struct surveyor *surveyor, struct traced *params)
         sizing |= draw->sources[binding->params[i].buffer_bytes];
     for (const struct access *access = facts->accesses.items; access < facts->accesses.items + facts->accesses.count;
          access++)
-        if (may_be_global(access) && kernel_value(facts->kernel, access->root)->kind == VALUE_PARAM)
+        if (is_plain_global(access) && kernel_value(facts->kernel, access->root)->kind == VALUE_PARAM)
             params[surveyor->use->use_of_value[access->root]] =
                 (struct traced){TRACED_POINTER, .use = surveyor->use->use_of_value[access->root]};
     for (uint32_t i = 0; i < count; i++) {
@@ -282,7 +282,7 @@ static bool has_overrun(const struct reach *reach, const struct access *access)
 }
 
 /* Lists the accesses that data may send astray. Returns whether more threads may show an overrun that is not known. */
-static bool sort_accesses(struct surveyor *surveyor)
+static bool classify_accesses(struct surveyor *surveyor)
 {
     const struct facts *facts = surveyor->use->facts;
     struct tracer *tracer = &surveyor->tracer;
@@ -296,7 +296,7 @@ static bool sort_accesses(struct surveyor *surveyor)
     vec_each (access, &facts->accesses) {
         const struct bound_param *param = sized_param(surveyor, access);
         bool may_be_in_any = !access->root && has_sizes;
-        if (!may_be_global(access) || facts->kernel->blocks[access->op->block].doomed || !(param || may_be_in_any) ||
+        if (!is_plain_global(access) || facts->kernel->blocks[access->op->block].doomed || !(param || may_be_in_any) ||
             has_overrun(surveyor->reach, access) ||
             (param && tracer->steps < step_limit &&
              stays_in_buffer(tracer, blocks, access, draw_number(surveyor->draw, param->buffer_bytes))))
@@ -350,7 +350,7 @@ const struct reach *find_reach(const struct launch_use *use, const struct draw *
     for (unsigned axis = 0; axis < AXES && reach->grid.x && !reach->shortfall.write; axis++)
         find_shortfall(&surveyor, axis);
     surveyor.is_outside = false;
-    surveyor.may_show_more = sort_accesses(&surveyor);
+    surveyor.may_show_more = classify_accesses(&surveyor);
     if (coverage == NEW_OVERRUNS ? surveyor.may_show_more : coverage == WHOLE_END_BLOCKS || reach->overruns.count)
         trace_end_blocks(&surveyor, edge);
     *budget -= (int64_t)surveyor.tracer.steps;

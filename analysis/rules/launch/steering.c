@@ -33,7 +33,7 @@ static bool *find_steering(const struct facts *facts, bool is_all)
         vec_push(kernel->arena, &roots, kernel->blocks[block].selector);
     for (const struct access *access = facts->accesses.items; access < facts->accesses.items + facts->accesses.count;
          access++) {
-        if (is_all || may_be_global(access)) {
+        if (is_all || is_plain_global(access)) {
             vec_push(kernel->arena, &roots, access->address);
             vec_push(kernel->arena, &roots, access->extent);
             vec_push(kernel->arena, &roots, access->op->guard);

@@ -18,7 +18,7 @@ const struct launch_use *find_launch_use(const struct facts *facts);
 /* By value: whether any of the roots is computed from it, through phis but not through memory. */
 const bool *values_behind(const struct kernel *kernel, const value_id *roots, uint32_t count);
 
-static inline bool may_be_global(const struct access *access)
+static inline bool is_plain_global(const struct access *access)
 {
     return (access->space == SPACE_GLOBAL || access->space == SPACE_GENERIC) && access->footprint == FOOTPRINT_PLAIN;
 }

@@ -75,7 +75,8 @@ static void visit_accesses(struct tracer *tracer, block_id block)
     for (const struct access *access = facts->accesses.items + facts->accesses.first_of_op[ops.first]; access < end;
          access++) {
         /* A copy that may be told to ignore its source says so in an operand of its own. */
-        if (!may_be_global(access) || (access->queue != QUEUE_NONE && !access->extent && access->op->operand_count > 3))
+        if (!is_plain_global(access) ||
+            (access->queue != QUEUE_NONE && !access->extent && access->op->operand_count > 3))
             continue;
         struct traced guard = traced_value(tracer, access->op->guard);
         if (guard.kind == TRACED_NUMBER && !guard.number) {

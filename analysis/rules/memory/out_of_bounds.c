@@ -68,7 +68,7 @@ const struct rule rule_out_of_bounds = {
     .id = "out-of-bounds",
     .group = RULES_MEMORY,
     .level = LEVEL_ERROR,
-    .summary = "An access falls outside a shared, local, constant or global array of declared size.",
+    .summary = "An access falls outside an array of declared size, or a global buffer whose size is known.",
     .why = "It reads or overwrites whatever lies next to the array, and no trap says so while that is still within the "
            "block's memory.",
     .silent_on = "`extern` arrays of unknown size; guarded indices; an index that only a parameter or the data bounds. "
