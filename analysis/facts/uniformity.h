@@ -1,6 +1,6 @@
 /*
- * Which threads agree on a value, and on running a block, whatever the launch. It errs toward disagreement: the block
- * engine, which knows the shape, decides the likes of `tid.x / 32 == 0`.
+ * Which threads agree on a value, and on running a block, whatever the launch. It errs toward disagreement: the engine,
+ * which knows the shape, decides the likes of `tid.x / 32 == 0`.
  */
 #ifndef PTXLINT_ANALYSIS_FACTS_UNIFORMITY_H
 #define PTXLINT_ANALYSIS_FACTS_UNIFORMITY_H

@@ -58,7 +58,7 @@ void order_start(struct machine *m);
 
 uint32_t actor_of(const struct machine *m, enum queue queue, uint32_t thread);
 
-/* The thread behind an actor, or NO_LANE for an mbarrier. */
+/* The thread behind an actor, or NO_THREAD for an mbarrier. */
 uint32_t thread_of_actor(const struct machine *m, uint32_t actor);
 
 /* Whether what an actor did at that time is over as far as the thread can tell. */

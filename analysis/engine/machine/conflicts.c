@@ -21,7 +21,7 @@ struct shadows {
     struct map own_writes;    /* by granule and thread, a hash of what the thread stored and another stored again */
     const struct op **signals, **polls;
 
-    /* The last race that was met. A row of such costs one step. */
+    /* The last race that was met. The next costs a step only if it is another. */
     uint32_t seen_time, seen_other_time, seen_rank;
     bool seen_across_warps;
 };
@@ -197,6 +197,7 @@ static bool overlaps(const struct machine *m, const struct fault *fault, enum ha
 /* Which instance of a race to keep. Two blocks at a sampled pitch are a poor witness: the grid may not be like that. */
 static uint32_t rank_of(enum harm harm, bool across_warps, bool rests_on_grid)
 {
+    _Static_assert(4 * (HARM_DIFFERENT + 1) <= 16, "an event has a bit for each rank");
     return 4 * (uint32_t)harm + (rests_on_grid ? 0 : 2) + across_warps;
 }
 
@@ -231,24 +232,25 @@ static bool is_in_shared(const struct machine *m, const struct touch *touch)
     return region_of_root(&m->subject->layout, touch->root) != NULL;
 }
 
-__attribute__((noinline)) static bool is_race_at(struct machine *m, const struct touch *touch, const struct mark *mark,
-                                                 const struct conflict *conflict)
+/* Returns whether it is no race after all. A read behind a product is then recorded as such. */
+__attribute__((noinline)) static bool excuse(struct machine *m, const struct touch *touch, const struct mark *mark,
+                                             const struct conflict *conflict)
 {
     bool in_shared = is_in_shared(m, touch);
     const struct access *other = conflict->other->access;
     if ((in_shared ? is_known_in_shared : is_known)(m, touch->thread, mark->actor, mark->time) ||
         (conflict->other->is_guess && access_writes(touch->access)) ||
         (m->shadows->events.items[m->now].is_guess && access_writes(other)))
-        return false;
+        return true;
     /* In global memory, `atomic-scope` tells of this. */
     bool out_of_scope =
         in_shared && conflict->across_ctas && (touch->access->scope == SCOPE_BLOCK || other->scope == SCOPE_BLOCK);
     if (is_exempt(m, touch->access, other, !conflict->across_warps, mark->time == m->now, out_of_scope))
-        return false;
-    if (!in_shared || !is_behind_product(m, touch->thread, other, *mark))
         return true;
+    if (!in_shared || !is_behind_product(m, touch->thread, other, *mark))
+        return false;
     record_fault(m, FAULT_READ_BEHIND_PRODUCT, touch->access->op, touch->thread, other->op, conflict->other_thread);
-    return false;
+    return true;
 }
 
 __attribute__((noinline)) static void record_conflict(struct machine *m, const struct touch *touch,
@@ -282,6 +284,22 @@ __attribute__((noinline)) static void record_conflict(struct machine *m, const s
     fault->race.across_ctas = conflict.across_ctas;
 }
 
+/* Returns false, and spends nothing, if the race is like the one just before. */
+static bool count_if_another(struct machine *m, const struct mark *mark, const struct conflict *conflict)
+{
+    struct shadows *shadows = m->shadows;
+    uint32_t rank = rank_of_conflict(m, conflict);
+    if (shadows->seen_time == m->now && shadows->seen_other_time == mark->time && rank <= shadows->seen_rank &&
+        conflict->across_warps <= shadows->seen_across_warps)
+        return false;
+    shadows->seen_time = m->now;
+    shadows->seen_other_time = mark->time;
+    shadows->seen_rank = rank;
+    shadows->seen_across_warps = conflict->across_warps;
+    spend(m, 1);
+    return true;
+}
+
 void examine_conflict(struct machine *m, const struct touch *touch, const struct shadow *shadow,
                       const struct mark *mark)
 {
@@ -291,22 +309,16 @@ void examine_conflict(struct machine *m, const struct touch *touch, const struct
         .across_warps = other_thread == NO_THREAD || other_thread / WARP_SIZE != touch->thread / WARP_SIZE,
         .across_ctas = other_thread != NO_THREAD && cta_of_thread(m, other_thread) != cta_of_thread(m, touch->thread),
         .harm = m->program->slice.questions.compared ? harm_of(m, touch, shadow, mark) : HARM_UNKNOWN};
-    struct shadows *shadows = m->shadows;
     struct event *other = conflict.other;
     uint32_t rank = rank_of_conflict(m, &conflict), ranks = other->raced_at == m->now ? other->raced_ranks : 0;
     bool is_recorded = ranks >> rank & 1;
-    if ((!is_recorded && !is_race_at(m, touch, mark, &conflict)) ||
-        (shadows->seen_time == m->now && shadows->seen_other_time == mark->time && rank <= shadows->seen_rank &&
-         conflict.across_warps <= shadows->seen_across_warps))
+    if (!is_recorded && excuse(m, touch, mark, &conflict))
         return;
-    shadows->seen_time = other->raced_at = m->now;
-    shadows->seen_other_time = mark->time;
-    shadows->seen_rank = rank;
-    shadows->seen_across_warps = conflict.across_warps;
+    if (!count_if_another(m, mark, &conflict) || is_recorded)
+        return;
+    other->raced_at = m->now;
     other->raced_ranks = (uint16_t)(ranks | 1U << rank);
-    spend(m, 1);
-    if (!is_recorded)
-        record_conflict(m, touch, shadow, mark, conflict);
+    record_conflict(m, touch, shadow, mark, conflict);
 }
 
 void check_proxy_fence(struct machine *m, const struct touch *touch, const struct shadow *shadow,

@@ -14,7 +14,7 @@ struct touch {
     uint32_t offset, size;     /* in the area */
     value_id root;
     int64_t root_offset;
-    int64_t area_offset;    /* from the root, for strands */
+    int64_t area_offset;    /* from the root, for rows */
     uint32_t issued_at;     /* of a copy, whose data is the same in each block that it goes to; else 0 */
     bool is_chosen_by_data; /* then an assignment may only happen to leave everything as it was */
     enum harm harm;         /* of a write: UNKNOWN, REWRITE or DIFFERENT */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The threads of a row whose offsets lie from 0 to `last`, as a range of its indices. */
+/* The threads whose offsets lie from 0 to `last`, as a range of indices. The row does not wrap round. */
 static struct range part_within(const struct rows *rows, const struct row *row, int64_t last)
 {
     int64_t offset = (int32_t)row_offset(rows, row, 0), stride = row->stride;
@@ -39,17 +39,26 @@ static void blame_strays(struct machine *m, struct visit *visit, const struct ro
     }
 }
 
-/* The threads that stay within the region. */
+static void keep_row_inside(struct machine *m, struct visit *visit, struct rows *inside, const struct row *row)
+{
+    struct range part = part_within(inside, row, (int64_t)visit->route->region->size - visit->touch.size);
+    if (part.count)
+        append_row(inside, part_of_row(row, part));
+    if (part.count < row->count)
+        blame_strays(m, visit, inside, row, part);
+}
+
+/* The threads that stay within the region. A row that wraps round may come back to it, and is taken apart. */
 static struct rows keep_inside(struct machine *m, struct visit *visit, const struct rows *all)
 {
     struct rows inside = {m->memory->spare_rows, .shift_by = all->shift_by};
     vec_each (row, all) {
-        struct range part = part_within(all, row, (int64_t)visit->route->region->size - visit->touch.size);
-        if (part.count)
-            append_row(&inside, (struct row){row_address(row, part.first), row->stride,
-                                             (uint16_t)(row->thread + part.first), (uint16_t)part.count});
-        if (part.count < row->count)
-            blame_strays(m, visit, all, row, part);
+        int64_t reach = (int32_t)row_offset(all, row, 0) + (int64_t)row->stride * (row->count - 1);
+        uint32_t count = reach == (int32_t)reach ? row->count : 1;
+        for (uint32_t first = 0; first < row->count; first += count) {
+            struct row straight = part_of_row(row, (struct range){first, count});
+            keep_row_inside(m, visit, &inside, &straight);
+        }
     }
     spend(m, all->threads / 16);
     return inside;

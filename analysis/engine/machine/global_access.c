@@ -64,8 +64,7 @@ static void touch_pages(struct machine *m, struct visit *visit, const struct row
         uint64_t address = row_address(row, first);
         for (end = first + 1; end < row->count && (row_address(row, end) ^ address) < PAGE_BYTES;)
             end++;
-        touch_page(m, visit,
-                   (struct row){address, row->stride, (uint16_t)(row->thread + first), (uint16_t)(end - first)});
+        touch_page(m, visit, part_of_row(row, (struct range){first, end - first}));
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Nothing that differs within a block is wider than 32 bits, or differs between blocks. */
+/* A leaf that differs within a block fits 32 bits, and is the same in every block. */
 static struct column leaf_of_threads(struct machine *m, value_id id)
 {
     uint32_t *numbers = m->spare[1], differing = 0;

@@ -151,6 +151,7 @@ void leave_marks(struct machine *m, struct area *area, const struct burst *burst
     vec_each (row, rows) {
         for (uint32_t index = 0; index < row->count;) {
             struct stripe stripe = find_stripe(m, area, burst->size, widest, rows, row, index);
+            /* The usual width, as a constant, gets a loop of its own. */
             if (stripe.width != 1)
                 mark_stripe(burst->reads, stripe.width, stripe, burst->time, clock->time);
             else

@@ -5,6 +5,7 @@
 #include "analysis/engine/machine/threads.h"
 #include "analysis/engine/plan/columns.h"
 
+/* Addresses count modulo the width of their lanes, so a row may wrap round. */
 struct row {
     uint64_t address; /* of its first thread */
     int32_t stride;
@@ -27,6 +28,12 @@ static inline uint64_t row_address(const struct row *row, uint32_t index)
 static inline uint32_t row_offset(const struct rows *rows, const struct row *row, uint32_t index)
 {
     return (uint32_t)row_address(row, index) + rows->shift_by;
+}
+
+static inline struct row part_of_row(const struct row *row, struct range part)
+{
+    return (struct row){row_address(row, part.first), part.count > 1 ? row->stride : 0,
+                        (uint16_t)(row->thread + part.first), (uint16_t)part.count};
 }
 
 /* Visits the threads of a row, each with its offset. */

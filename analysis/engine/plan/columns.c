@@ -5,7 +5,7 @@
 void *room_for_column(struct arena *arena, enum lanes lanes, uint32_t warps)
 {
     if (lanes == BIT_LANES)
-        return arena_alloc(arena, warps, sizeof(uint32_t));
+        return arena_alloc(arena, warps + 1, sizeof(uint32_t));
     char *room = arena_alloc(arena, warps * bytes_per_warp(lanes) + SPARE_LANES * sizeof(uint64_t) + CACHE_LINE, 1);
     return room + -(uintptr_t)room % CACHE_LINE;
 }

@@ -83,7 +83,7 @@ static inline void column_put(struct column column, uint32_t thread, uint64_t nu
         column.wide[thread] = number;
 }
 
-/* It is not initialised. Whole words are aligned for the widest vectors, and SPARE_LANES more may be read. */
+/* It is not initialised. SPARE_LANES more may be read, and whole words are aligned for the widest vectors. */
 void *room_for_column(struct arena *arena, enum lanes lanes, uint32_t warps);
 
 /* `to` has lanes, and `from` may have any or none. */

@@ -111,7 +111,7 @@ ALWAYS_INLINE double evaluate(enum opcode opcode, enum mode mode, double a, doub
     case OP_SUB: return a - b;
     case OP_MUL: return a * b;
     case OP_FMA:
-    case OP_MAD: return a * b + c;
+    case OP_MAD: return fma(a, b, c);
     case OP_DIV: return a / b;
     case OP_MIN: return fmin(a, b);
     case OP_MAX: return fmax(a, b);

@@ -33,7 +33,7 @@ static inline bool is_comparison(enum value_kind kind)
 /* Whether it has loops from one width of lanes to the other. */
 static inline bool changes_width(enum value_kind kind)
 {
-    return kind >= VALUE_ZEXT && kind <= VALUE_CONCAT;
+    return kind == VALUE_ZEXT || kind == VALUE_SEXT || kind == VALUE_EXTRACT || kind == VALUE_CONCAT;
 }
 
 /* An operand, a warp at a time. One that all threads share is spread over a single warp, which it never leaves. */
@@ -162,9 +162,11 @@ __attribute__((noinline)) static void choose(const struct formula *formula, void
                                              struct range warps)
 {
     struct column results = column_from_warp(column_in(out, formula->lanes), warps.first);
-    copy_column(results, column_from_warp(*in[!in[0]->lanes && in[0]->same ? 1 : 2], warps.first), warps.count);
-    if (in[0]->lanes)
-        copy_lanes(results, column_from_warp(*in[1], warps.first), &in[0]->masks[warps.first], warps.count);
+    struct column condition = column_from_warp(*in[0], warps.first);
+    struct column if_true = column_from_warp(*in[1], warps.first), if_false = column_from_warp(*in[2], warps.first);
+    copy_column(results, !condition.lanes && condition.same ? if_true : if_false, warps.count);
+    if (condition.lanes)
+        copy_lanes(results, if_true, condition.masks, warps.count);
 }
 
 /* No processor divides vectors, but a block's width is mostly a power of two. */
@@ -187,8 +189,8 @@ static inline bool is_power_of_two(const struct column *column)
 void compute_column(const struct formula *formula, void *out, const struct column *const operands[3],
                     struct range warps)
 {
-    if ((formula->kind == VALUE_DIV_U || formula->kind == VALUE_REM_U) && formula->method <= BY_WIDE_LOOP &&
-        is_power_of_two(operands[1])) {
+    if ((formula->kind == VALUE_DIV_U || formula->kind == VALUE_REM_U) &&
+        (formula->method == BY_NARROW_LOOP || formula->method == BY_WIDE_LOOP) && is_power_of_two(operands[1])) {
         divide_by_power_of_two(formula, out, operands, warps);
         return;
     }
@@ -223,7 +225,8 @@ static enum method method_for(const struct kernel *kernel, const struct value *v
     enum value_kind kind = formula->kind;
     enum lanes from = lanes_for(formula->width), to = formula->lanes;
     if (from == BIT_LANES) {
-        bool is_logic = kind >= VALUE_AND && kind <= VALUE_XOR && to == BIT_LANES && are_all_in(from, kernel, value);
+        bool is_logic = (kind == VALUE_AND || kind == VALUE_OR || kind == VALUE_XOR) && to == BIT_LANES &&
+                        are_all_in(from, kernel, value);
         return is_logic ? BY_MASKS : kind == VALUE_SELECT ? BY_CHOICE : kind == VALUE_ZEXT ? BY_COPY : BY_WARP;
     }
     if (formula->is_exact || !are_all_in(from, kernel, value) || (to == BIT_LANES) != is_comparison(kind))

@@ -84,6 +84,28 @@ static void note_block(struct lifetimes *l, block_id block)
     }
 }
 
+/*
+ * Each trip of a loop computes a value anew for whole warps, and so also for threads that have gone ahead with the old
+ * one. Its operands must last as long as they need it. `wanted` is by cell, and follows those that are lent out.
+ */
+static void keep_operands_in_loop(struct lifetimes *l, const struct loop *loop, uint32_t *wanted)
+{
+    const struct program *program = l->program;
+    uint32_t end = program->first_step[loop->last + 1];
+    for (uint32_t i = end; i-- > program->first_step[loop->header];) {
+        const struct step *step = &program->steps.items[i];
+        if (step->kind != STEP_COMPUTE && step->kind != STEP_TRACK)
+            continue;
+        uint32_t until = step->is_fleeting ? wanted[step->result] : l->ends[step->result];
+        until = until < end ? until : end;
+        wanted[step->result] = 0;
+        for (size_t k = 0; k < COUNT_OF(step->args); k++) {
+            wanted[step->args[k]] = until > wanted[step->args[k]] ? until : wanted[step->args[k]];
+            need_until(l, step->args[k], until);
+        }
+    }
+}
+
 /* Forcing a branch looks into the parts of its predicate. */
 static void keep_parts_of_predicates(struct lifetimes *l)
 {
@@ -123,5 +145,9 @@ struct expiries find_expiries(const struct facts *facts, const struct program *p
     for (block_id block = 0; block < kernel->cfg.count; block++)
         note_block(&l, block);
     keep_parts_of_predicates(&l);
+    uint32_t *wanted = arena_array(kernel->arena, uint32_t, kernel->loops.count ? program->cell_count : 0);
+    vec_each (loop, &kernel->loops)
+        if (!loop->parent)
+            keep_operands_in_loop(&l, loop, wanted);
     return sort_by_end(&l);
 }

@@ -12,6 +12,7 @@ enum { ASSIGNMENTS = 32, PROBES_EACH = 4, PROBES = ASSIGNMENTS * PROBES_EACH };
 
 /* Each thread has a word, with a bit for each assignment. The first two threads are the ends of the first warp. */
 typedef __uint128_t probe_set;
+_Static_assert((int)ASSIGNMENTS == (int)WARP_SIZE, "the probes of one thread are a warp of a column");
 
 struct loop_findings {
     probe_set went_round, had_enough, overran;

@@ -91,7 +91,8 @@ static void reduce(struct machine *m, const struct threads *threads)
         enum mode mode = op->mnemonic->mode;
         uint32_t result = mode == MODE_POPC ? count : mode == MODE_AND ? count == total : count != 0;
         if (op->results.count && has_number(m, op->results.first))
-            cell_set(m, op->results.first, &here, uniform_column(result), origin);
+            cell_set(m, op->results.first, &here,
+                     uniform_column(result & bit_mask(kernel_value(m->kernel, op->results.first)->bits)), origin);
     }
 }
 

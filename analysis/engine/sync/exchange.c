@@ -78,7 +78,7 @@ static uint64_t combine(const struct mnemonic *mnemonic, uint64_t a, uint64_t b)
 }
 
 /* Returns the partners whose offer is true, or for a match equal to the party's. The answer gets their total. */
-static uint32_t tally(const struct machine *m, const struct party *party, struct answer *answer)
+static uint32_t find_agreeing(const struct machine *m, const struct party *party, struct answer *answer)
 {
     const struct mnemonic *mnemonic = party->op->mnemonic;
     const struct cell *own = offer_of(m, party, party->thread);
@@ -106,7 +106,7 @@ static struct answer poll_partners(const struct machine *m, const struct party *
 {
     const struct mnemonic *mnemonic = party->op->mnemonic;
     struct answer answer = {0};
-    uint32_t agreeing = tally(m, party, &answer);
+    uint32_t agreeing = find_agreeing(m, party, &answer);
     answer.predicate = agreeing == party->present;
     if (mnemonic->opcode == OP_REDUX)
         return answer;
