@@ -11,7 +11,7 @@ enum { MAX_WARPS = 128, MAX_THREADS = MAX_WARPS * WARP_SIZE };
 #define NO_THREAD UINT32_MAX
 
 enum { QUAD_WARPS = 4, USUAL_WARPS = 16 };
-typedef uint32_t warp_quad __attribute__((vector_size(QUAD_WARPS * sizeof(uint32_t))));
+typedef uint32_t warp_quad __attribute__((vector_size(QUAD_WARPS * sizeof(uint32_t)), aligned(sizeof(uint32_t))));
 
 /* Only the first `warps` words mean anything, and the rest of their last quad is 0. Sets that meet have as many. */
 struct threads {
