@@ -68,3 +68,6 @@ class Nonsense(CommandTest):
 
     def test_overrun_at_the_largest_offset(self):
         self.check(["{ .param .b32 p; st.param.b32 [p+9223372036854775807], 1; }"])
+
+    def test_racing_store_with_more_elements_than_its_vector(self):
+        self.check(["st.shared.v4.u32 [s+240], {%r2, %r2, %r2, %r2, %r2};"], "--block=64")
