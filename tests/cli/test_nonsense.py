@@ -71,3 +71,6 @@ class Nonsense(CommandTest):
 
     def test_racing_store_with_more_elements_than_its_vector(self):
         self.check(["st.shared.v4.u32 [s+240], {%r2, %r2, %r2, %r2, %r2};"], "--block=64")
+
+    def test_access_whose_size_is_no_power_of_two(self):
+        self.check(["mad.wide.u32 %rd0, %r1, 4, %rd1; st.global.u72 [%rd0], %r1; mov.u64 %rd0, 0;"], "--block=64")

@@ -173,6 +173,9 @@ static bool fast_access_in_cta(struct machine *m, struct visit *visit, const str
 
 bool run_fast_access(struct machine *m, struct visit *visit, const struct threads *threads)
 {
+    /* An aligned access stays in one sheet and one page only if its size is a power of two. */
+    if (visit->touch.size & (visit->touch.size - 1) || visit->touch.size > SHEET_BYTES)
+        return false;
     if (visit->touch.access->space == SPACE_GLOBAL)
         return run_global_access(m, visit, threads);
     if (!is_plain(visit))
