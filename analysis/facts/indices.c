@@ -75,7 +75,7 @@ bool share_their_unknowns(const struct facts *facts, const struct access *a, con
 static bool draws_ticket(const struct facts *facts, const struct access *access)
 {
     return access->kind == ACCESS_ATOMIC && access->op->mnemonic->mode == MODE_ADD && access->space == SPACE_GLOBAL &&
-           !(depends_on(facts, access->address) & ~DEPENDS_ON_PARAMETER) &&
+           !(depends_on(facts, access->address) & ~DEPENDS_ON_PARAMETER) && access->data.count &&
            kernel_value(facts->kernel, access->data.items[0])->kind == VALUE_CONSTANT;
 }
 

@@ -74,3 +74,7 @@ class Nonsense(CommandTest):
 
     def test_access_whose_size_is_no_power_of_two(self):
         self.check(["mad.wide.u32 %rd0, %r1, 4, %rd1; st.global.u72 [%rd0], %r1; mov.u64 %rd0, 0;"], "--block=64")
+
+    def test_ticket_that_adds_nothing(self):
+        ticket = "atom.global.add.u32 %r2, [%rd1]; mad.wide.u32 %rd0, %r2, 4, %rd1; st.global.u32 [%rd0], %r1;"
+        self.check([ticket], "--block=64", "--grid=2")
