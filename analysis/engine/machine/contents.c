@@ -72,7 +72,8 @@ enum harm harm_of_store(const struct machine *m, const struct touch *touch)
 {
     const struct access *access = touch->access;
     uint32_t size = element_bytes(touch);
-    enum harm harm = access->data.count * size == touch->size && access->kind == ACCESS_WRITE ? HARM_REWRITE : HARM_UNKNOWN;
+    enum harm harm =
+        access->data.count * size == touch->size && access->kind == ACCESS_WRITE ? HARM_REWRITE : HARM_UNKNOWN;
     for (uint32_t i = 0; i < access->data.count && harm != HARM_UNKNOWN; i++) {
         struct word old = read_word(touch->area, touch->offset + i * size, size), stored = operand_word(m, touch, i);
         if (!has_number(m, access->data.items[i]))
